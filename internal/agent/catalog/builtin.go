@@ -1,0 +1,49 @@
+package catalog
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Names lists the built-in agents, the preferred one first.
+func Names() []string { return []string{"codex", "claude", "gemini", "opencode"} }
+
+// Builtin returns the agent that needs no definition in settings.
+func Builtin(name string) (Agent, bool) {
+	switch name {
+	case "codex":
+		return Agent{Name: name, Protocol: Codex, Command: []string{"codex"}}, true
+	case "claude":
+		return Agent{Name: name, Protocol: Claude, Command: []string{"claude"}}, true
+	case "gemini":
+		return Agent{Name: name, Protocol: ACP, Command: []string{"gemini", "--acp"}}, true
+	case "opencode":
+		return Agent{Name: name, Protocol: ACP, Command: []string{"opencode", "acp"}}, true
+	}
+	return Agent{}, false
+}
+
+// Installed reports whether the agent's program is found on the PATH in env.
+// A relative path such as ./bot counts as installed, since it names a file in a workspace that may not exist yet.
+func (a Agent) Installed(env []string) bool {
+	if len(a.Command) == 0 {
+		return false
+	}
+	program := a.Command[0]
+	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
+		return true
+	}
+	dirs := []string{"/"}
+	for _, entry := range env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok && !filepath.IsAbs(program) {
+			dirs = filepath.SplitList(path)
+		}
+	}
+	for _, dir := range dirs {
+		if info, err := os.Stat(filepath.Join(dir, program)); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
+			return true
+		}
+	}
+	return false
+}
