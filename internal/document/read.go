@@ -1,0 +1,143 @@
+package document
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
+
+	"cdg/internal/textfile"
+)
+
+// ReadFile reads a file, but no more of it than Decode needs to see that it is too large.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = f.Close() }()
+	return io.ReadAll(io.LimitReader(f, MaxBytes+1))
+}
+
+// Source is a file to decode.
+type Source struct {
+	// File is the path that problems show. One that ends in .json or .jsonc is read as JSON with comments, any other as YAML.
+	File string
+	Raw  []byte
+	// UnknownCode is the code of the warning about a field that the struct lacks.
+	UnknownCode string
+}
+
+// Decode fills the struct that into points to, and adds what is wrong to r. A field that is absent, null or faulty keeps its value.
+// It returns false if the file could not be parsed, and so nothing was filled.
+//
+// Fields are named by their json tags, and are required unless omitempty or omitzero. Other tags:
+//
+//	enum:"a,b"     the allowed words, in any letter case
+//	min:"0"        the least number
+//	max:"9"        the longest list
+//	format:"glob"  a doublestar pattern
+//	near:"a,b"     what people write when they mean this field
+//
+// A struct that embeds Place learns where it was. A type with UnmarshalText decodes a single value by itself.
+func Decode(src Source, into any, r *Report) bool {
+	root, isJSON, f := parse(src)
+	if f != nil {
+		r.Error(Position{src.File, max(f.line, 1), max(f.column, 1)}, f.code, f.message, f.fix)
+		return false
+	}
+	d := decoder{Source: src, report: r, isJSON: isJSON}
+	return d.value(root, reflect.ValueOf(into).Elem(), &field{name: "the file"})
+}
+
+// fault is a problem past which a file cannot be read.
+type fault struct {
+	line, column       int
+	code, message, fix string
+}
+
+// faultAt places f at a byte offset of text.
+func faultAt(text string, offset int, f fault) *fault {
+	before := text[:min(offset, len(text))]
+	f.line = 1 + strings.Count(before, "\n")
+	f.column = 1 + utf8.RuneCountInString(before[strings.LastIndexByte(before, '\n')+1:])
+	return &f
+}
+
+func parse(src Source) (root *yaml.Node, isJSON bool, f *fault) {
+	if len(src.Raw) > MaxBytes {
+		return nil, false, new(tooLarge)
+	}
+	text, err := textfile.Decode(src.Raw)
+	if err != nil {
+		return nil, false, &fault{code: "encoding", message: "the file is " + err.Error(), fix: "save it as UTF-8"}
+	}
+	if at := strings.IndexByte(text, 0); at >= 0 {
+		return nil, false, faultAt(text, at, fault{code: "encoding", message: "the file has a NUL byte, as UTF-16 without a byte order mark does", fix: "save it as UTF-8"})
+	}
+	// JSON in a .yaml file goes the same way: the YAML parser would hold all its tokens at once.
+	ext := strings.ToLower(filepath.Ext(src.File))
+	if isJSON = ext == ".json" || ext == ".jsonc" || json.Valid([]byte(text)); isJSON {
+		root, f = parseJSON(text)
+	} else {
+		root, f = parseYAML(text)
+	}
+	if f != nil {
+		return nil, false, f
+	}
+	if root == nil || isNull(root) {
+		root = &yaml.Node{Kind: yaml.MappingNode, Line: 1, Column: 1}
+	}
+	return root, isJSON, new(expansion).walk(root, 0)
+}
+
+func parseYAML(text string) (*yaml.Node, *fault) {
+	if at := entryPastLimit(text); at >= 0 {
+		return nil, faultAt(text, at, tooMany)
+	}
+	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithPlugin(yamlLimits{}))
+	if err != nil {
+		return nil, yamlFault(text, err)
+	}
+	var root *yaml.Node
+	for {
+		var doc yaml.Node
+		switch err := loader.Load(&doc); {
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, yamlFault(text, err)
+		case isNull(doc.Content[0]):
+		case root != nil:
+			return nil, &fault{doc.Line, doc.Column, "syntax", "a second YAML document starts here", "remove the --- line, or move the rest to a file of its own"}
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+func yamlFault(text string, err error) *fault {
+	f := fault{code: "syntax", message: "not valid YAML: " + err.Error(), fix: `indent with spaces, and put text that has ": " or starts with a symbol in quotes`}
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return &f
+	}
+	f.message = "not valid YAML: " + load.Message
+	if load.ContextMsg != "" {
+		f.message += " " + load.ContextMsg + " that starts at " + load.ContextMark.String()
+	}
+	if load.Message == tooDeep.message {
+		f = tooDeep
+	}
+	if load.Mark.Line == 0 {
+		return faultAt(text, load.Mark.Index, f)
+	}
+	f.line, f.column = load.Mark.Line, load.Mark.Column
+	return &f
+}
