@@ -39,7 +39,7 @@ func Find(cwd string) (*Project, error) {
 	}
 	// The path as typed is second: it serves a folder of the primary, such as
 	// .codedag itself, that is a symlink to somewhere outside.
-	for _, start := range []string{resolve(typed), typed} {
+	for _, start := range []string{Resolve(typed), typed} {
 		// A repository without a project doesn't end the walk: .codedag and submodules are such.
 		for dir, last := start, ""; dir != last; dir, last = filepath.Dir(dir), dir {
 			if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
@@ -63,7 +63,7 @@ func Find(cwd string) (*Project, error) {
 
 // Mark makes [Find] lead from the work tree whose own Git folder is gitDir to primary.
 func Mark(gitDir, primary string) error {
-	return atomicfile.Write(filepath.Join(gitDir, pointerFile), []byte(resolve(primary)+"\n"), 0o644)
+	return atomicfile.Write(filepath.Join(gitDir, pointerFile), []byte(Resolve(primary)+"\n"), 0o644)
 }
 
 // Unmark undoes [Mark], for a folder that is no longer a replica.

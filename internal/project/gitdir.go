@@ -13,9 +13,9 @@ import (
 // the one that it shares with the repository's other work trees. They differ
 // only for a linked worktree. Both are absolute, with symlinks resolved.
 func GitDir(worktree string) (gitDir, commonDir string, err error) {
-	gitDir = filepath.Join(resolve(worktree), ".git")
+	gitDir = filepath.Join(Resolve(worktree), ".git")
 	if isDir(gitDir) {
-		gitDir = resolve(gitDir)
+		gitDir = Resolve(gitDir)
 	} else if gitDir, err = readLink(gitDir, "gitdir: "); err != nil {
 		return "", "", fmt.Errorf("cannot find the Git folder of %s: %w", worktree, err)
 	}
@@ -45,5 +45,5 @@ func readLink(file, prefix string) (string, error) {
 	if !isDir(dir) {
 		return "", fmt.Errorf("%s points to %s, which is not a folder", file, dir)
 	}
-	return resolve(dir), nil
+	return Resolve(dir), nil
 }

@@ -12,8 +12,8 @@ const GlobalHomeEnv = "CODEDAG_GLOBAL_HOME"
 // IsGlobalHome reports whether dir is the global folder, or its default place.
 // Such a folder is never a project's, even if the home folder is a repository.
 func IsGlobalHome(dir string) bool {
-	dir = resolve(dir)
-	return dir == globalHome() || dir == resolve(filepath.Join(userHome(), DirName))
+	dir = Resolve(dir)
+	return dir == globalHome() || dir == Resolve(filepath.Join(userHome(), DirName))
 }
 
 func globalHome() string {
@@ -25,7 +25,7 @@ func globalHome() string {
 	if rest, ok := strings.CutPrefix(dir, "~/"); ok {
 		dir = filepath.Join(userHome(), rest)
 	}
-	return resolve(dir)
+	return Resolve(dir)
 }
 
 // userHome is $HOME, which a service or a container may lack. The pool can be

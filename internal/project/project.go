@@ -28,7 +28,7 @@ type Project struct {
 
 // At returns the project whose primary is root. It need not be set up yet.
 func At(root string) *Project {
-	return &Project{Root: resolve(root)}
+	return &Project{Root: Resolve(root)}
 }
 
 // Dir is the project folder, .codedag.
@@ -108,8 +108,8 @@ func poolName(name string) string {
 	return fmt.Sprintf("%.40s", name)
 }
 
-// resolve makes path absolute and resolves the symlinks in as much of it as exists.
-func resolve(path string) string {
+// Resolve makes path absolute and resolves the symlinks in as much of it as exists.
+func Resolve(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		path = abs
 	}
@@ -117,7 +117,7 @@ func resolve(path string) string {
 		return resolved
 	}
 	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(resolve(parent), filepath.Base(path))
+		return filepath.Join(Resolve(parent), filepath.Base(path))
 	}
 	return path
 }
