@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -117,6 +118,8 @@ func (f *family) living() ([]entry, error) {
 		return nil, fmt.Errorf("cannot list processes: %w", err)
 	}
 
+	// Oldest first: a shell that saw its child die before its own signal came would run its next command.
+	slices.SortStableFunc(rows, func(a, b entry) int { return cmp.Compare(a.start, b.start) })
 	var living []entry
 	found := map[int]bool{}
 	us, _ := unix.Getsid(0)
