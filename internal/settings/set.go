@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 
 	"github.com/tailscale/hujson"
 
+	"cdg/internal/atomicfile"
 	"cdg/internal/document"
 	"cdg/internal/textfile"
 )
@@ -58,7 +58,7 @@ func set(file, key string, value any) error {
 	if bytes.Contains(raw, []byte("\r\n")) {
 		out = bytes.ReplaceAll(out, []byte("\n"), []byte("\r\n"))
 	}
-	return replaceFile(file, out)
+	return atomicfile.Write(file, out, 0o644)
 }
 
 // member finds the key, or adds it on a line of its own after the last comment.
@@ -75,25 +75,4 @@ func member(object *hujson.Object, key string) *hujson.ObjectMember {
 		Value: hujson.Value{BeforeExtra: hujson.Extra(" ")},
 	})
 	return &object.Members[len(object.Members)-1]
-}
-
-// replaceFile keeps the file's mode, and writes through a symbolic link rather than over it.
-func replaceFile(file string, content []byte) error {
-	mode := fs.FileMode(0o644)
-	if info, err := os.Stat(file); err == nil {
-		mode = info.Mode().Perm()
-		if file, err = filepath.EvalSymlinks(file); err != nil {
-			return err
-		}
-	}
-	temp, err := os.CreateTemp(filepath.Dir(file), ".settings-*")
-	if err != nil {
-		return err
-	}
-	defer func() { _ = os.Remove(temp.Name()) }()
-	_, err = temp.Write(content)
-	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), file)
 }
