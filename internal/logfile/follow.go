@@ -52,7 +52,7 @@ func (r *reader) follow(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 		case <-watch.Events:
-		case <-watch.Errors:
+		case <-watch.Errors: //nolint:errcheck // lost events call for the same look as any event
 		case <-time.After(look):
 		}
 	}
