@@ -1,9 +1,10 @@
 package catalog
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"cdg/internal/proc"
 )
 
 // Names lists the built-in agents, the preferred one first.
@@ -34,16 +35,6 @@ func (a Agent) Installed(env []string) bool {
 	if strings.Contains(program, "/") && !filepath.IsAbs(program) {
 		return true
 	}
-	dirs := []string{"/"}
-	for _, entry := range env {
-		if path, ok := strings.CutPrefix(entry, "PATH="); ok && !filepath.IsAbs(program) {
-			dirs = filepath.SplitList(path)
-		}
-	}
-	for _, dir := range dirs {
-		if info, err := os.Stat(filepath.Join(dir, program)); err == nil && !info.IsDir() && info.Mode()&0o111 != 0 {
-			return true
-		}
-	}
-	return false
+	_, err := proc.LookPath(program, "", env)
+	return err == nil
 }

@@ -151,6 +151,11 @@ func encode(v any) string {
 
 // said records text of the user's role, unless the CLI wrote it.
 func (r *Request) said(text string) {
+	// Codex gets the reason for a denial as a message. It belongs to the tool call, as it does for the others.
+	if last := len(r.Results) - 1; last >= 0 && strings.HasPrefix(text, "Your request was denied: ") {
+		r.Results[last] += "\n" + text
+		return
+	}
 	for _, prefix := range []string{
 		"<system-reminder>", "[Request interrupted", // Claude Code
 		"<environment_context>", "<turn_aborted>", "# AGENTS.md", // Codex

@@ -1,0 +1,211 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"cdg/internal/agent/catalog"
+)
+
+// acp drives an agent over the Agent Client Protocol. It uses the SDK's messages but not its connection, which skips
+// malformed lines, and gives up at a line of 10 MB or when 1,024 notifications wait.
+type acp struct {
+	*rpc
+	session   sdk.SessionId
+	prompting bool     // false while a loaded session is replayed
+	unsent    []string // a person's messages, for the next prompt
+
+	speech acpSpeech
+	calls  map[sdk.ToolCallId]acpCall
+}
+
+// acpSettings is what a new or a loaded session offers.
+type acpSettings struct {
+	SessionID sdk.SessionId
+	Modes     sdk.SessionModeState
+	Options   []struct {
+		ID       sdk.SessionConfigId
+		Category sdk.SessionConfigOptionCategory
+	} `json:"configOptions"`
+}
+
+const acpAuthRequired = -32000
+
+func newACP(c *conversation) *acp {
+	return &acp{rpc: newRPC(c), calls: map[sdk.ToolCallId]acpCall{}}
+}
+
+func (a *acp) args() []string { return nil }
+
+func (a *acp) handle(event []byte) error { return a.dispatch(event, a) }
+
+// refused ends the turn. ACP has no codes for the model's errors; Gemini CLI gives the HTTP status as the code.
+func (a *acp) refused(e *rpcError) {
+	a.endSpeech()
+	if e.Code == acpAuthRequired {
+		a.end(Unauthorized, e.String())
+	}
+	a.end(statusEnding(e.Code), e.String())
+}
+
+func (a *acp) begin() {
+	request := sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "cdg", Version: "1"}}
+	call(a.rpc, sdk.AgentMethodInitialize, request, func(r sdk.InitializeResponse) {
+		switch {
+		case r.ProtocolVersion != sdk.ProtocolVersionNumber:
+			a.end(Unsupported, fmt.Sprintf("%s speaks version %d of ACP, and cdg speaks version %d",
+				a.turn.Agent.Name, r.ProtocolVersion, sdk.ProtocolVersionNumber))
+		case a.turn.Session == "":
+			call(a.rpc, sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: a.turn.Dir, McpServers: []sdk.McpServer{}}, a.opened, a.refused)
+		case r.AgentCapabilities.LoadSession:
+			a.load()
+		default:
+			a.end(NoSession, a.turn.Agent.Name+" cannot load an earlier session")
+		}
+	}, a.refused)
+}
+
+func (a *acp) load() {
+	request := sdk.LoadSessionRequest{SessionId: sdk.SessionId(a.turn.Session), Cwd: a.turn.Dir, McpServers: []sdk.McpServer{}}
+	call(a.rpc, sdk.AgentMethodSessionLoad, request, func(s acpSettings) {
+		s.SessionID = request.SessionId
+		a.opened(s)
+	}, func(e *rpcError) {
+		// Agents don't agree on the code for an unknown session.
+		if e.Code != acpAuthRequired {
+			a.end(NoSession, e.String())
+		}
+		a.refused(e)
+	})
+}
+
+type acpChange struct {
+	what, method string
+	params       any
+}
+
+func (a *acp) opened(s acpSettings) {
+	a.session = s.SessionID
+	if !a.recordSession(string(a.session)) {
+		return
+	}
+	var changes []acpChange
+	change := func(category sdk.SessionConfigOptionCategory, value, method string, params any) {
+		if value == "" {
+			return
+		}
+		for _, option := range s.Options {
+			if option.Category == category {
+				method = sdk.AgentMethodSessionSetConfigOption
+				params = sdk.SetSessionConfigOptionValueId{SessionId: a.session, ConfigId: option.ID, Value: sdk.SessionConfigValueId(value)}
+			}
+		}
+		if method == "" {
+			a.say(fmt.Sprintf("%s has no setting for effort, so %q is not used.", a.turn.Agent.Name, value))
+			return
+		}
+		changes = append(changes, acpChange{fmt.Sprintf("%s %q", category, value), method, params})
+	}
+	mode, model := a.agentMode(s.Modes), a.turn.Agent.Model
+	change(sdk.SessionConfigOptionCategoryMode, mode, sdk.AgentMethodSessionSetMode,
+		sdk.SetSessionModeRequest{SessionId: a.session, ModeId: sdk.SessionModeId(mode)})
+	change(sdk.SessionConfigOptionCategoryModel, model, "session/set_model", object{"sessionId": a.session, "modelId": model})
+	change(sdk.SessionConfigOptionCategoryThoughtLevel, a.turn.Agent.Effort, "", nil)
+	a.configure(changes)
+}
+
+// agentMode is the agent's own mode to select, if any.
+func (a *acp) agentMode(offered sdk.SessionModeState) string {
+	mode := a.turn.Agent.Mode
+	switch {
+	case a.turn.ReadOnly && slices.ContainsFunc(offered.AvailableModes, func(m sdk.SessionMode) bool { return m.Id == "plan" }):
+		return "plan"
+	case a.turn.ReadOnly || mode == catalog.AcceptEdits || mode == catalog.Yolo:
+		return "" // cdg answers the requests accordingly
+	}
+	return mode
+}
+
+func (a *acp) configure(changes []acpChange) {
+	if len(changes) == 0 {
+		a.prompt(a.turn.Prompt)
+		return
+	}
+	next := changes[0]
+	call(a.rpc, next.method, next.params, func(struct{}) { a.configure(changes[1:]) }, func(e *rpcError) {
+		a.end(Failed, fmt.Sprintf("cannot give %s the %s: %s", a.turn.Agent.Name, next.what, e))
+	})
+}
+
+func (a *acp) prompt(text string) {
+	a.prompting = true
+	request := sdk.PromptRequest{SessionId: a.session, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}}
+	call(a.rpc, sdk.AgentMethodSessionPrompt, request, func(r sdk.PromptResponse) {
+		a.endSpeech()
+		a.setUsage(a.out.Usage.Plus(acpUsage(r.Usage)))
+		switch unsent := a.unsent; {
+		case r.StopReason != sdk.StopReasonEndTurn:
+			a.end(Failed, fmt.Sprintf("%s stopped early: %s", a.turn.Agent.Name, r.StopReason))
+		case len(unsent) > 0:
+			a.unsent = nil
+			a.prompt(strings.Join(unsent, "\n\n"))
+		default:
+			a.end(Succeeded, "")
+		}
+	}, a.refused)
+}
+
+func acpUsage(u *sdk.Usage) Usage {
+	if u == nil {
+		return Usage{}
+	}
+	input, output := &u.InputTokens, sum(&u.OutputTokens, u.ThoughtTokens)
+	// Some agents count cached tokens as input already. Their total gives them away.
+	if all := sum(input, sum(u.CachedReadTokens, u.CachedWriteTokens)); *all+u.OutputTokens <= u.TotalTokens {
+		input = all
+	}
+	return Usage{InputTokens: input, OutputTokens: output}
+}
+
+func (a *acp) steer(text string) { a.unsent = append(a.unsent, text) }
+
+func (a *acp) interrupt() bool {
+	if !a.prompting {
+		return false
+	}
+	a.endSpeech()
+	a.unsent = nil
+	a.notify(sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: a.session})
+	// The protocol has the client answer whatever is still asked.
+	for _, open := range a.approvals.open {
+		a.reply(json.RawMessage(open.id), sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()})
+	}
+	return true
+}
+
+func (a *acp) notified(method string, params json.RawMessage) error {
+	var n sdk.SessionNotification
+	if method != sdk.ClientMethodSessionUpdate || !a.prompting || json.Unmarshal(params, &n) != nil {
+		return nil //nolint:nilerr // an update of an unknown kind is skipped
+	}
+	var raw struct{ Update json.RawMessage }
+	switch u := n.Update; {
+	case u.AgentMessageChunk != nil && u.AgentMessageChunk.Content.Text != nil:
+		a.speak(u.AgentMessageChunk.Content.Text.Text)
+	case u.ToolCall != nil || u.ToolCallUpdate != nil:
+		decodeLoosely(params, &raw)
+		a.logCall(raw.Update)
+	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil && u.UsageUpdate.Cost.Currency == "USD":
+		usage, cost := a.out.Usage, u.UsageUpdate.Cost.Amount // of the whole session
+		if spent := a.turn.Spent.USD; spent != nil && *spent <= cost {
+			cost -= *spent
+		}
+		usage.USD = &cost
+		a.setUsage(usage)
+	}
+	return nil
+}
