@@ -77,6 +77,7 @@ func brokenEnd(lines []string) int {
 			return i + 1
 		case isItemTitle(line), indentOf(line) == 0 && isBlank(lines[i-1]) && !strings.HasPrefix(line, namespace+":"):
 			return keys
+		case line[0] == '#':
 		case unbroken && (indentOf(line) > 0 || hasKey(line)):
 			keys = i + 1
 		default:

@@ -18,6 +18,13 @@ const maxDepth = 64
 // readEntries parses front matter, whose first line is the file's line number
 // first (from 0), and returns the keys under "specdojo:".
 func readEntries(lines []string, first int) ([]entry, error) {
+	if entries, ok := plainEntries(lines, first); ok {
+		return entries, nil
+	}
+	return yamlEntries(lines, first)
+}
+
+func yamlEntries(lines []string, first int) ([]entry, error) {
 	tokens := lexer.Tokenize(strings.Join(lines, "\n") + "\n")
 	if deep := tooDeep(tokens); deep != nil {
 		return nil, &Error{Line: first + deep.Position.Line, Cause: fmt.Sprintf("the front matter is nested deeper than the limit of %d", maxDepth)}
