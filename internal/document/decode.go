@@ -14,6 +14,7 @@ type decoder struct {
 	Source
 	report *Report
 	isJSON bool
+	bangs  map[[2]int]bool
 }
 
 func (d *decoder) pos(n *yaml.Node) Position { return Place{d.File, n}.Pos() }

@@ -101,13 +101,16 @@ type cursor struct {
 	offset, line, column int
 }
 
-func (c *cursor) node(v *hujson.Value) *yaml.Node {
-	passed := c.text[c.offset:v.StartOffset]
+func (c *cursor) moveTo(offset int) {
+	passed := c.text[c.offset:offset]
 	if last := strings.LastIndexByte(passed, '\n'); last >= 0 {
 		c.line, c.column, passed = c.line+strings.Count(passed, "\n"), 1, passed[last+1:]
 	}
-	c.offset, c.column = v.StartOffset, c.column+utf8.RuneCountInString(passed)
+	c.offset, c.column = offset, c.column+utf8.RuneCountInString(passed)
+}
 
+func (c *cursor) node(v *hujson.Value) *yaml.Node {
+	c.moveTo(v.StartOffset)
 	n := &yaml.Node{Kind: yaml.ScalarNode, Line: c.line, Column: c.column}
 	switch v := v.Value.(type) {
 	case *hujson.Object:

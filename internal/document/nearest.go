@@ -4,11 +4,16 @@ import "strings"
 
 // Nearest returns the name that word is most likely a slip for, or "" if none is alike.
 func Nearest(word string, names []string) string {
-	name, edits := nearest(word, names)
-	if edits > (len(name)+1)/2 {
-		return ""
+	if name, edits := nearest(word, names); name != "" && edits <= (len(name)+1)/3 {
+		return name
 	}
-	return name
+	word = fold(word)
+	for _, name := range names {
+		if other := fold(name); min(len(word), len(other)) >= 4 && (strings.Contains(other, word) || strings.Contains(word, other)) {
+			return name
+		}
+	}
+	return ""
 }
 
 // nearest returns the name with the fewest edits from word, not counting letter case, '_' and '-'.

@@ -32,6 +32,12 @@ func (p Place) At(name string) Place {
 // Has reports whether the field is written, even as null or with a faulty value.
 func (p Place) Has(name string) bool { return p.lookUp(name) != nil }
 
+// Blank reports whether the value is null, or text with nothing but white space.
+func (p Place) Blank() bool {
+	n := follow(p.node)
+	return n != nil && n.Kind == yaml.ScalarNode && (isNull(n) || strings.TrimSpace(n.Value) == "")
+}
+
 // Item is the place of a list's item, or p itself if there is no such item.
 func (p Place) Item(i int) Place {
 	if n := follow(p.node); n != nil && n.Kind == yaml.SequenceNode && i < len(n.Content) {

@@ -47,12 +47,12 @@ type Source struct {
 //
 // A struct that embeds Place learns where it was. A type with UnmarshalText decodes a single value by itself.
 func Decode(src Source, into any, r *Report) bool {
-	root, isJSON, f := parse(src)
+	d := decoder{Source: src, report: r}
+	root, f := d.parse()
 	if f != nil {
 		r.Error(Position{src.File, max(f.line, 1), max(f.column, 1)}, f.code, f.message, f.fix)
 		return false
 	}
-	d := decoder{Source: src, report: r, isJSON: isJSON}
 	return d.value(root, reflect.ValueOf(into).Elem(), &field{name: "the file"})
 }
 
@@ -70,31 +70,32 @@ func faultAt(text string, offset int, f fault) *fault {
 	return &f
 }
 
-func parse(src Source) (root *yaml.Node, isJSON bool, f *fault) {
-	if len(src.Raw) > MaxBytes {
-		return nil, false, new(tooLarge)
+func (d *decoder) parse() (root *yaml.Node, f *fault) {
+	if len(d.Raw) > MaxBytes {
+		return nil, new(tooLarge)
 	}
-	text, err := textfile.Decode(src.Raw)
+	text, err := textfile.Decode(d.Raw)
 	if err != nil {
-		return nil, false, &fault{code: "encoding", message: "the file is " + err.Error(), fix: "save it as UTF-8"}
+		return nil, &fault{code: "encoding", message: "the file is " + err.Error(), fix: "save it as UTF-8"}
 	}
 	if at := strings.IndexByte(text, 0); at >= 0 {
-		return nil, false, faultAt(text, at, fault{code: "encoding", message: "the file has a NUL byte, as UTF-16 without a byte order mark does", fix: "save it as UTF-8"})
+		return nil, faultAt(text, at, fault{code: "encoding", message: "the file has a NUL byte, as UTF-16 without a byte order mark does", fix: "save it as UTF-8"})
 	}
 	// JSON in a .yaml file goes the same way: the YAML parser would hold all its tokens at once.
-	ext := strings.ToLower(filepath.Ext(src.File))
-	if isJSON = ext == ".json" || ext == ".jsonc" || json.Valid([]byte(text)); isJSON {
+	ext := strings.ToLower(filepath.Ext(d.File))
+	if d.isJSON = ext == ".json" || ext == ".jsonc" || json.Valid([]byte(text)); d.isJSON {
 		root, f = parseJSON(text)
 	} else {
 		root, f = parseYAML(text)
+		d.bangs = loneBangs(text)
 	}
 	if f != nil {
-		return nil, false, f
+		return nil, f
 	}
 	if root == nil || isNull(root) {
 		root = &yaml.Node{Kind: yaml.MappingNode, Line: 1, Column: 1}
 	}
-	return root, isJSON, new(expansion).walk(root, 0)
+	return root, new(expansion).walk(root, 0)
 }
 
 func parseYAML(text string) (*yaml.Node, *fault) {

@@ -59,8 +59,8 @@ func (d *decoder) scalar(n *yaml.Node, v reflect.Value, f *field) bool {
 func (d *decoder) text(n *yaml.Node, v reflect.Value, f *field) bool {
 	text := follow(n).Value
 	switch {
-	case follow(n).Style&yaml.TaggedStyle != 0 && follow(n).Tag != "!!str":
-		d.report.Error(d.pos(n), "invalid-type", fmt.Sprintf("%s starts with %s, which YAML takes as a tag", f.name, Quote(follow(n).Tag)), "put the whole value in quotes")
+	case d.lostBang(follow(n)):
+		d.report.Error(d.pos(n), "invalid-type", f.name+" starts with !, which YAML takes as a tag and drops", "put the whole value in quotes")
 		return false
 	case f.required && strings.TrimSpace(text) == "":
 		d.report.Error(d.pos(n), "missing-field", f.name+" is empty", "write some text")
@@ -76,8 +76,31 @@ func (d *decoder) text(n *yaml.Node, v reflect.Value, f *field) bool {
 		}
 		text = word
 	}
+	if comment := follow(n).LineComment; follow(n).Style == 0 && len(comment) > 1 && comment[1] >= '0' && comment[1] <= '9' {
+		d.report.Warn(d.pos(n), "cut-by-comment", fmt.Sprintf("%s ends before %s, which YAML takes as a comment", f.name, Quote(comment)), "put the whole value in quotes")
+	}
 	v.SetString(text)
 	return true
+}
+
+// lostBang finds `run: ! grep x`, which would run the opposite. The parser keeps no trace of a lone !, so this looks at the text.
+func (d *decoder) lostBang(n *yaml.Node) bool {
+	return d.bangs[[2]int{n.Line, n.Column}] && n.Style&yaml.TaggedStyle == 0 || n.Style&yaml.TaggedStyle != 0 && n.Tag != "!!str"
+}
+
+// loneBangs gives the line and column of each lone ! in text.
+func loneBangs(text string) map[[2]int]bool {
+	found := map[[2]int]bool{}
+	c := cursor{text: text, line: 1, column: 1}
+	for from := 0; len(found) <= MaxEntries; from = c.offset + 1 {
+		next := strings.Index(text[from:], " ! ")
+		if next < 0 {
+			break
+		}
+		c.moveTo(from + next + 1)
+		found[[2]int{c.line, c.column}] = true
+	}
+	return found
 }
 
 func (d *decoder) invalid(n *yaml.Node, f *field, fix string) bool {

@@ -23,7 +23,9 @@ func (l *loader) task(t *fileTask) Task {
 			}
 		}
 	case t.Has("run") && prompt == "":
-		l.Error(t.At("run").Pos(), "missing-field", "run has no command", "write a shell command, or a prompt in its place")
+		if at := t.At("run"); at.Blank() { // else it was reported as mistyped
+			l.Error(at.Pos(), "missing-field", "run has no command", "write a shell command, or a prompt in its place")
+		}
 	default:
 		if prompt == "" && task.Title != "" {
 			l.Warn(t.Pos(), "missing-prompt", fmt.Sprintf("task %d has no prompt, so its agent is told only the title", t.ID), "add prompt, or run for a shell command; description is for people only")
