@@ -130,7 +130,7 @@ func TestWithFrontMatterKeepsTheBodyAndDropsTheRest(t *testing.T) {
 		"edited":           strings.Replace(sampleFront, ": open", ": done", 1),
 		"not YAML":         strings.Replace(sampleFront, "  owner", "oops\n\towner: [", 1),
 		"no closing fence": strings.TrimSuffix(sampleFront, "---\n"),
-		"no opening fence": sampleFront[strings.Index(sampleFront, "specdojo"):],
+		"no opening fence": strings.SplitN(sampleFront, "\n", 3)[2],
 		"emptied":          "---\n---\n",
 		"lost":             "",
 	} {

@@ -11,6 +11,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"cdg/internal/plain"
 )
 
 // Status is where an item stands.
@@ -170,5 +172,5 @@ func oneOf[T ~string](what, s string, allowed []T) (T, error) {
 	for i, v := range allowed {
 		names[i] = string(v)
 	}
-	return "", fmt.Errorf("%s %q is not one of %s", what, shorten(s, 60), strings.Join(names, ", "))
+	return "", fmt.Errorf("%s %q is not one of %s", what, plain.Line(s, 60), strings.Join(names, ", "))
 }

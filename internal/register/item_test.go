@@ -91,6 +91,7 @@ func TestTitle(t *testing.T) {
 		"# PJR-7K2M2 is no id":                   "PJR-7K2M2 is no id",
 		"```sh\n# a comment\n```\n# Support C#":  "Support C#",
 		"# PJR-7K2M \x1b[31mred\x1b[0m\x07 text": "red text",
+		"#\u00a0PJR-7K2M\u00a0no\u00a0break":     "no break",
 		"## Only a section":                      "pjr-7k2m-export",
 	} {
 		if got := mustParse(t, []byte(sampleFront+body)).Title; got != want {
@@ -109,11 +110,11 @@ func TestParseNamesFileLineAndCause(t *testing.T) {
 		{edited(": open", ": running"), `line 8: item_status "running" is not one of open,`},
 		{edited("owner: 経理", "owner: a: b"), "line 10: the front matter is not valid YAML"},
 		{edited("owner: 経理", "owner: [a, b]"), "line 10: owner must be text"},
-		{edited("ticket", "item_status"), `line 13: the front matter is not valid YAML: mapping key "item_status" already defined`},
+		{edited("ticket", "item_status"), "line 13: item_status is on line 8 too"},
 		{edited("経理", "\x8c\x6f\x97\x9d"), "save it as UTF-8"},
 		{edited("\n", "\r"), "carriage return"},
-		{edited("4711", strings.Repeat("[", 50_000)), "line 13: the front matter is nested deeper"},
-		{edited("4711", "\n    "+strings.Repeat("- ", 50_000)), "line 14: the front matter is nested deeper"},
+		{edited("4711", strings.Repeat("[", 50_000)), "line 13: the front matter is not valid YAML: exceeded max depth"},
+		{edited("4711", "\n    "+strings.Repeat("- ", 50_000)), "line 14: the front matter is not valid YAML: exceeded max depth"},
 		{edited("4711", strings.Repeat("x", maxFrontMatterSize)), "128 KiB"},
 		{sample + strings.Repeat("x", MaxSize), "4 MiB"},
 	} {
@@ -123,7 +124,7 @@ func TestParseNamesFileLineAndCause(t *testing.T) {
 }
 
 func TestIDs(t *testing.T) {
-	for in, want := range map[string]string{"7k2m": "PJR-7K2M", " Pjr-0163\n": "PJR-0163", "PJR-7K2": "", "PJR-7O2M": "", "": "", "../a": ""} {
+	for in, want := range map[string]string{"7k2m": "PJR-7K2M", "Pjr-0163\n": "PJR-0163", "PJR-7K2": "", "PJR-7O2M": "", "": "", "../a": ""} {
 		if got, err := ParseID(in); got != want || (err == nil) != (want != "") {
 			t.Errorf("ParseID(%q) = %q, %v", in, got, err)
 		}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v4"
 )
 
 // layouts are ways to write a key K, and what each becomes when it is set to "new".
@@ -28,6 +28,8 @@ var layouts = map[string]string{
 	"K: 'one\n  item_status: done'":            "K: new",
 	"K: | # why\n  one\n\n  # two":             "K: new # why",
 	"K: >-\n    one\n    ---\n    priority: x": "K: new",
+	"K: |2-\n    one\n  two":                   "K: new",
+	"K:\t\"a\tb\"\t# why":                      "K:\tnew\t# why",
 	"K:\n- a\n- b: c\n  d: e":                  "K: new",
 	"K:\n  owner: inner\n  # c\n  x: y":        "K: new",
 	"K: [a,\n  b]":                             "K: new",

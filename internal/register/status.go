@@ -3,6 +3,8 @@ package register
 import (
 	"fmt"
 	"time"
+
+	"cdg/internal/plain"
 )
 
 // maxBlockReason is the most characters of a block_reason. The run keeps the whole reason.
@@ -86,7 +88,7 @@ func Transition(raw []byte, action Action, text string, now time.Time) ([]byte, 
 
 func statusFields(status Status, blockReason string) []Field {
 	fields := []Field{{Key: keyStatus, Value: string(status)}}
-	if reason := shorten(oneLine(blockReason), maxBlockReason); status != Waiting || reason != "" {
+	if reason := plain.Line(blockReason, maxBlockReason); status != Waiting || reason != "" {
 		fields = append(fields, Field{Key: keyBlock, Value: reason, Remove: status != Waiting})
 	}
 	return fields

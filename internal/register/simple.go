@@ -7,18 +7,18 @@ import (
 	"unicode/utf8"
 )
 
-// maxPlainKeys keeps the search for a repeated key short.
-const maxPlainKeys = 64
+// maxSimpleKeys keeps the search for a repeated key short.
+const maxSimpleKeys = 64
 
-// plainEntries reads the layout that cdg and SpecDojo write, in which each
+// simpleEntries reads the layout that cdg and SpecDojo write, in which each
 // line is a key with a simple value or an element of a simple list. It is false
 // for anything else, which is left to [yamlEntries]: that takes most of the
-// time of listing a large register. FuzzPlain holds the two to one result.
-func plainEntries(lines []string, first int) ([]entry, bool) {
-	entries := make([]entry, 0, min(len(lines), maxPlainKeys))
+// time of listing a large register. FuzzSimple holds the two to one result.
+func simpleEntries(lines []string, first int) ([]entry, bool) {
+	entries := make([]entry, 0, min(len(lines), maxSimpleKeys))
 	started, inList := false, false
 	for i, line := range lines {
-		if strings.ContainsFunc(line, unicode.IsControl) || len(entries) == maxPlainKeys {
+		if strings.ContainsFunc(line, func(r rune) bool { return !unicode.IsGraphic(r) }) || len(entries) == maxSimpleKeys {
 			return nil, false
 		}
 		text := strings.Trim(line, " ")
@@ -29,13 +29,13 @@ func plainEntries(lines []string, first int) ([]entry, bool) {
 		case indent == 2 && started:
 			key, rest, ok := strings.Cut(text, ":")
 			inList = rest == ""
-			value, isPlain := plainValue(rest)
-			if !ok || !isPlainKey(key) || !isPlain && !inList || slices.ContainsFunc(entries, func(e entry) bool { return e.key == key }) {
+			value, isSimple := simpleValue(rest)
+			if !ok || !isSimpleKey(key) || !isSimple && !inList || slices.ContainsFunc(entries, func(e entry) bool { return e.key == key }) {
 				return nil, false
 			}
 			entries = append(entries, entry{key: key, value: value, line: first + i})
 		case indent == 4 && inList && text[0] == '-':
-			if _, ok := plainValue(text[1:]); !ok {
+			if _, ok := simpleValue(text[1:]); !ok {
 				return nil, false
 			}
 			entries[len(entries)-1].nested = true
@@ -46,13 +46,13 @@ func plainEntries(lines []string, first int) ([]entry, bool) {
 	return entries, true
 }
 
-func isPlainKey(key string) bool {
-	return key != "" && key != "null" && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") == ""
+func isSimpleKey(key string) bool {
+	return key != "" && len(key) < 100 && strings.Trim(key, "abcdefghijklmnopqrstuvwxyz_") == ""
 }
 
-// plainValue reads what follows a colon or a dash: a space, then text in double
+// simpleValue reads what follows a colon or a dash: a space, then text in double
 // quotes without an escape or text that starts with a letter or a digit.
-func plainValue(rest string) (string, bool) {
+func simpleValue(rest string) (string, bool) {
 	value := strings.TrimLeft(strings.TrimSuffix(rest, commentOf(rest)), " ")
 	if value == "" || rest[0] != ' ' {
 		return "", false
@@ -65,6 +65,5 @@ func plainValue(rest string) (string, bool) {
 		return "", true
 	}
 	r, _ := utf8.DecodeRuneInString(value)
-	return value, (unicode.IsLetter(r) || unicode.IsDigit(r)) && !strings.Contains(value, ": ") &&
-		!strings.HasSuffix(value, ":") && !strings.ContainsAny(value, "#<")
+	return value, (unicode.IsLetter(r) || unicode.IsDigit(r)) && !strings.Contains(value, ": ") && !strings.HasSuffix(value, ":")
 }
