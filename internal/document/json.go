@@ -117,11 +117,13 @@ func (c *cursor) node(v *hujson.Value) *yaml.Node {
 		n.Kind = yaml.MappingNode
 		for i := range v.Members {
 			n.Content = append(n.Content, c.node(&v.Members[i].Name), c.node(&v.Members[i].Value))
+			v.Members[i] = hujson.ObjectMember{} // so that both trees are not held whole at once
 		}
 	case *hujson.Array:
 		n.Kind = yaml.SequenceNode
 		for i := range v.Elements {
 			n.Content = append(n.Content, c.node(&v.Elements[i]))
+			v.Elements[i] = hujson.Value{}
 		}
 	case hujson.Literal:
 		n.Value = v.String()

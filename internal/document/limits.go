@@ -12,13 +12,16 @@ const (
 	MaxBytes = 16 << 20
 	MaxDepth = 64
 	// MaxEntries counts fields and list items. A parsed entry takes a hundred times the memory of the shortest text for one.
-	MaxEntries = 400_000
+	MaxEntries = 300_000
+	// maxHeld is the entries of a YAML [...] or {...} that stands where a key could. The parser holds all its tokens until it ends.
+	maxHeld = 50_000
 )
 
 var (
 	tooLarge = fault{code: "limit-exceeded", message: "the file is larger than the limit of 16 MiB", fix: "move long text into files that a prompt names"}
 	tooDeep  = fault{code: "limit-exceeded", message: "the nesting is past the depth limit of 64", fix: "flatten it"}
-	tooMany  = fault{code: "limit-exceeded", message: "the file has more than the limit of 400,000 fields and list items", fix: "split it; a workflow holds at most 20,000 tasks"}
+	tooMany  = fault{code: "limit-exceeded", message: "the file has more than the limit of 300,000 fields and list items", fix: "split it; a workflow holds at most 20,000 tasks"}
+	tooWide  = fault{code: "limit-exceeded", message: "a [...] or {...} has more than the limit of 50,000 fields and list items", fix: "write it as indented YAML or as JSON; a workflow holds at most 20,000 tasks"}
 )
 
 // yamlLimits stops the parser as soon as it is too deep. Aliases are left to expansion, as the parser does not follow them.
@@ -70,11 +73,12 @@ func (e *expansion) walk(n *yaml.Node, depth int) *fault {
 	return &fault{n.Line, n.Column, f.code, f.message, f.fix}
 }
 
-// entryPastLimit returns the offset at which YAML text has more than MaxEntries entries, or -1.
+// yamlPastLimit finds where YAML text has too many entries or brackets.
 // The parser cannot be stopped by count, so this estimates from the punctuation outside of text; expansion has the exact count.
-func entryPastLimit(text string) int {
+func yamlPastLimit(text string) *fault {
 	var (
 		entries, flow, offset int
+		heldFlow, heldFrom    int // the level of the outermost collection that could be a key, and the entries before it
 		quote                 byte
 		textIndent            = -1 // lines indented deeper than this continue a block or plain scalar
 	)
@@ -103,6 +107,9 @@ func entryPastLimit(text string) int {
 			case flow > 0 && c == ',':
 				entries, plain = entries+1, false
 			case flow > 0 && (c == ']' || c == '}'):
+				if flow == heldFlow {
+					heldFlow = 0
+				}
 				flow, plain = flow-1, false
 			case flow > 0 && c == ':':
 				plain = plain && !spaceFollows
@@ -113,6 +120,9 @@ func entryPastLimit(text string) int {
 				entries, owner = entries+1, i
 			case c == '[' || c == '{':
 				entries, flow = entries+1, flow+1
+				if heldFlow == 0 && !strings.HasSuffix(strings.TrimRight(line[:i], " "), ":") {
+					heldFlow, heldFrom = flow, entries
+				}
 			case c == '&' || c == '!':
 				for i+1 < len(line) && line[i+1] > ' ' {
 					i++
@@ -122,13 +132,19 @@ func entryPastLimit(text string) int {
 			default:
 				start, plain = i, true
 			}
+			if flow > MaxDepth {
+				return faultAt(text, offset-len(line)+i, tooDeep)
+			}
 			if entries > MaxEntries {
-				return offset - len(line) + i
+				return faultAt(text, offset-len(line)+i, tooMany)
+			}
+			if heldFlow > 0 && entries-heldFrom > maxHeld {
+				return faultAt(text, offset-len(line)+i, tooWide)
 			}
 		}
 		if plain && flow == 0 {
 			textIndent = owner
 		}
 	}
-	return -1
+	return nil
 }

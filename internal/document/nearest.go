@@ -21,7 +21,7 @@ func nearest(word string, names []string) (best string, edits int) {
 	word = fold(word)
 	for _, name := range names {
 		folded := fold(name)
-		if len(word) > 2*len(folded)+1 {
+		if max(len(word), len(folded)) > min(len(word), len(folded))*3/2+1 {
 			continue
 		}
 		if d := distance(word, folded); best == "" || d < edits {

@@ -1,8 +1,10 @@
 package document
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -99,8 +101,8 @@ func (d *decoder) parse() (root *yaml.Node, f *fault) {
 }
 
 func parseYAML(text string) (*yaml.Node, *fault) {
-	if at := entryPastLimit(text); at >= 0 {
-		return nil, faultAt(text, at, tooMany)
+	if f := yamlPastLimit(text); f != nil {
+		return nil, f
 	}
 	loader, err := yaml.NewLoader(strings.NewReader(text), yaml.WithPlugin(yamlLimits{}))
 	if err != nil {
@@ -140,5 +142,25 @@ func yamlFault(text string, err error) *fault {
 		return faultAt(text, load.Mark.Index, f)
 	}
 	f.line, f.column = load.Mark.Line, load.Mark.Column
+	if f.code == "syntax" {
+		f.fix = cmp.Or(hiddenCause(text, f.line), f.fix)
+	}
 	return &f
+}
+
+// hiddenCause names what an editor does not show, on the line of a syntax error or the one before.
+func hiddenCause(text string, line int) string {
+	number := 0
+	for content := range strings.Lines(text) {
+		switch number++; {
+		case number < line-1:
+		case number > line:
+			return ""
+		case strings.HasPrefix(strings.TrimLeft(content, " "), "\t"):
+			return fmt.Sprintf("line %d is indented with a tab; use spaces", number)
+		case strings.ContainsAny(content, "\u00a0\u3000"):
+			return fmt.Sprintf("line %d has a no-break or full-width space; use plain spaces", number)
+		}
+	}
+	return ""
 }

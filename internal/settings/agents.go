@@ -15,7 +15,7 @@ import (
 func (s *Settings) Agent(name string) (catalog.Agent, bool) {
 	agent, ok := s.lookUp(name)
 	if !ok {
-		agent, ok = s.lookUp(strings.ToLower(name))
+		agent, ok = s.lookUp(strings.ToLower(strings.TrimSpace(name)))
 	}
 	options := s.AgentDefaults[agent.Name]
 	agent.Mode, agent.Model, agent.Effort = options.Mode, options.Model, options.Effort

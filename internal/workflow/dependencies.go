@@ -29,7 +29,7 @@ func (l *loader) checkDependencies() {
 			}
 			complete = false
 			if id != 0 {
-				l.Error(list.Item(n).Pos(), "unknown-dependency", fmt.Sprintf("task %d depends on task %d, which does not exist", t.ID, id), "use the id of a task in this file, or remove it")
+				l.Error(list.Item(n).Pos(), "unknown-dependency", fmt.Sprintf("there is no task %d to depend on", id), "use the id of a task in this file, or remove it")
 			}
 		}
 	}

@@ -38,9 +38,10 @@ func TestInputPastALimitIsRefusedInLittleMemory(t *testing.T) {
 		"flow depth":        {yamlRef, strings.Repeat("[", 100_000), "depth limit of 64"},
 		"block depth":       {yamlRef, strings.Repeat("- ", 100_000), "depth limit of 64"},
 		"JSON depth":        {jsonRef, strings.Repeat("[", 8<<20), "depth limit of 64"},
-		"JSON width":        {jsonRef, "[" + strings.Repeat("1,", 4<<20), "400,000"},
-		"flow width":        {yamlRef, "a: [" + strings.Repeat("1,", 4<<20), "400,000"},
-		"block width":       {yamlRef, strings.Repeat("- 1\n", 2<<20), "400,000"},
+		"JSON width":        {jsonRef, "[" + strings.Repeat("1,", 4<<20), "300,000"},
+		"flow width":        {yamlRef, "a: [" + strings.Repeat("1,", 4<<20), "300,000"},
+		"flow as a key":     {yamlRef, "{tasks: [" + strings.Repeat("{id: 1, title: a},", 90_000), "50,000"},
+		"block width":       {yamlRef, strings.Repeat("- 1\n", 2<<20), "300,000"},
 		"alias bomb":        {yamlRef, aliasBomb("[]", "[", "]"), "aliases are expanded"},
 		"merge bomb":        {yamlRef, aliasBomb("{a: b}", "{<<: [", "]}"), "aliases are expanded"},
 		"size by alias":     {yamlRef, aliasBomb(strings.Repeat("x", 1<<20), "[", "]"), "16 MiB once"},
@@ -67,6 +68,7 @@ func TestInputAtTheLimitsLoads(t *testing.T) {
 		t.Errorf("got %d tasks", len(p.Tasks))
 	}
 	mustParse(t, chain(1)+"metadata: "+strings.Repeat("[", 63)+strings.Repeat("]", 63), s, o)
+	mustParse(t, chain(1)+"metadata: ["+strings.Repeat("[a, b], ", 30_000)+"]", s, o)
 	// Punctuation in a prompt is no entry.
 	lines := strings.Repeat("    - a: [1,1,1,1,1,1,1,1,1,1]\n", 70_000)
 	for _, prompt := range []string{"|\n" + lines, "\"\n" + lines + "    \"", "'\n" + lines + "    '", "a\n" + strings.ReplaceAll(lines, ":", "")} {
@@ -85,7 +87,7 @@ func BenchmarkLoad(b *testing.B) {
 		{"chain=20000", chain(20_000)},
 		{"prompt=2MB", "tasks:\n- id: 1\n  title: a\n  prompt: |\n" + strings.Repeat("    a line of a long prompt here\n", 1<<16)},
 		{"refuse-bomb", aliasBomb("[]", "[", "]")},
-		{"refuse-79000-tasks", chain(79_000)},
+		{"refuse-49000-tasks", chain(49_000)},
 	} {
 		raw := []byte(c.text)
 		b.Run(c.name, func(b *testing.B) {

@@ -80,6 +80,8 @@ func TestProblems(t *testing.T) {
 		{one + "---\n" + one, "5:1 e syntax", "second"},
 		{one + "  description: a: b\n", "5:17 e syntax", "quotes"},
 		{one + "  description: é\x01\n", "5:17 e syntax", "control"},
+		{"tasks:\n\t- id: 1\n", "2:1 e syntax", "line 2 is indented with a tab"},
+		{"a:\u00a01\nb: 2\n", "2:2 e syntax", "line 1 has a no-break"},
 		{one + "# caf\xe9\n", "1:1 e encoding", "UTF-8"},
 		{"tasks:\n- run: a\n", "2:3 e missing-field; 2:3 e missing-field", "title"},
 		{"tasks:\n- {id: '1', title: ' ', run: a}", "2:8 e invalid-type; 2:20 e missing-field", "without quotes"},
@@ -96,7 +98,7 @@ func TestProblems(t *testing.T) {
 		{one + "  dependencies: [1]\n", "5:17 e cycle", "1 -> 1"},
 		{one + "  dependencies: [2]\n" + two, "5:17 e cycle", "1 -> 2 -> 1"},
 		{one + "- {id: 2, title: b, run: c}\n", "5:3 w disconnected-dag", ""},
-		{one + "  dependencie: []\n  depends_on: []\n  autoaccepted: true\n", "5:3 e misspelled-field; 6:3 e misspelled-field; 7:3 e misspelled-field", "autoAccepted"},
+		{one + "  dependencie: []\n  depends_on: []\n  autoaccepted: true\n", "5:3 e misspelled-field; 6:3 e misspelled-field; 7:3 e misspelled-field", "autoAccepted"}, //nolint:misspell // the slip under test
 		{"tasks:\n- {id: 1, titel: a, run: b}", "2:11 e misspelled-field", "title"},
 		{one + "  descr: a\n  note: b\n", "5:3 w unsupported-field; 6:3 w unsupported-field", "did you mean description"},
 		{one + "max_concurrency: 2\n", "5:1 w naming", "maxConcurrency"},
