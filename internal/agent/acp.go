@@ -9,6 +9,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"cdg/internal/agent/catalog"
+	"cdg/internal/proc"
 )
 
 // acp drives an agent over the Agent Client Protocol. It uses the SDK's messages but not its connection, which skips
@@ -39,7 +40,7 @@ func newACP(c *conversation) *acp {
 	return &acp{rpc: newRPC(c), calls: map[sdk.ToolCallId]acpCall{}}
 }
 
-func (a *acp) args() []string { return nil }
+func (a *acp) command() proc.Command { return a.turn.command() }
 
 func (a *acp) handle(event []byte) error { return a.dispatch(event, a) }
 
@@ -173,18 +174,10 @@ func acpUsage(u *sdk.Usage) Usage {
 
 func (a *acp) steer(text string) { a.unsent = append(a.unsent, text) }
 
+// interrupt sends no session/cancel: Gemini CLI answers that by forgetting the prompt and all that it did for it.
 func (a *acp) interrupt() bool {
-	if !a.prompting {
-		return false
-	}
 	a.endSpeech()
-	a.unsent = nil
-	a.notify(sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: a.session})
-	// The protocol has the client answer whatever is still asked.
-	for _, open := range a.approvals.open {
-		a.reply(json.RawMessage(open.id), sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()})
-	}
-	return true
+	return false
 }
 
 func (a *acp) notified(method string, params json.RawMessage) error {

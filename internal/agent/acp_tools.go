@@ -167,7 +167,7 @@ func (a *acp) requested(id json.RawMessage, method string, params json.RawMessag
 	}
 	mode := a.turn.Agent.Mode
 	byMode := mode == catalog.Yolo || mode == catalog.AcceptEdits && call.editsOnly(a.turn.Dir)
-	if byMode && !a.turn.ReadOnly && !a.approvals.closed {
+	if byMode && !a.turn.ReadOnly {
 		choose(Answer{Allow: true})
 	} else {
 		a.ask(string(id), call.request(), choose)

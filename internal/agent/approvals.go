@@ -58,7 +58,7 @@ func (c *conversation) askQuestions(id string, questions []question, reply func(
 				reply(answers, &a)
 				return
 			}
-			answers = append(answers, cmp.Or(a.Text, "Use your own judgment."))
+			answers = append(answers, a.toQuestion())
 			next()
 		})
 	}
@@ -112,9 +112,10 @@ func (c *conversation) settle(a *approval, answer Answer) {
 	a.reply(answer)
 }
 
-// denied records a denial, once however many ways it is reported.
+// denied records a denial, once however many ways it is reported. An agent reports what an interrupt cut short as
+// denied too, which nobody did.
 func (c *conversation) denied(r Request) {
-	if text := r.summary(); len(c.out.Denials) < maxDenials && !slices.Contains(c.out.Denials, text) {
+	if text := r.summary(); !c.approvals.closed && len(c.out.Denials) < maxDenials && !slices.Contains(c.out.Denials, text) {
 		c.out.Denials = append(c.out.Denials, text)
 		c.say("Denied " + text)
 	}
@@ -137,6 +138,14 @@ func (a *approvals) close() {
 		<-a.answer
 	}
 	a.asked, a.answer, a.closed = nil, nil, true
+}
+
+// toQuestion is what the agent is told in reply to a question.
+func (a Answer) toQuestion() string {
+	if !a.Allow {
+		return a.refusal()
+	}
+	return cmp.Or(a.Text, "Use your own judgment.")
 }
 
 // refusal is what the agent is told of a denial.

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"cdg/internal/agent/catalog"
+	"cdg/internal/proc"
 )
 
 // claude drives Claude Code over stream-JSON.
@@ -17,6 +20,8 @@ type claude struct {
 	*conversation
 	session  string
 	unread   map[string]bool // a person's messages that it has yet to take up
+	finished bool            // its last result was a success
+	busy     bool            // it has said that it is not idle, as when a subagent still works in the background
 	resetsAt time.Time
 	usage    claudeUsage
 }
@@ -25,11 +30,19 @@ func newClaude(c *conversation) *claude {
 	return &claude{conversation: c, session: cmp.Or(c.turn.Session, uuid.NewString()), unread: map[string]bool{}}
 }
 
+func (c *claude) command() proc.Command {
+	command := c.turn.command(c.args()...)
+	if command.Env == nil {
+		command.Env = os.Environ()
+	}
+	command.Env = append(slices.Clip(command.Env), "CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS=1")
+	return command
+}
+
 func (c *claude) args() []string {
 	args := []string{
 		"--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json", "--permission-prompt-tool=stdio",
 		"--include-partial-messages", // signs of life during a long answer, and its tokens before the turn ends
-		"--replay-user-messages",     // tells when a person's message is taken up
 	}
 	option := func(flag, value string) {
 		if value != "" {
@@ -71,8 +84,9 @@ func (c *claude) interrupt() bool {
 
 func (c *claude) handle(event []byte) error {
 	var head struct {
-		Type, Subtype, UUID string
-		RequestID           string `json:"request_id"`
+		Type, Subtype, State string
+		CommandUUID          string `json:"command_uuid"`
+		RequestID            string `json:"request_id"`
 	}
 	decodeLoosely(event, &head)
 	switch head.Type {
@@ -80,8 +94,13 @@ func (c *claude) handle(event []byte) error {
 		c.system(head.Subtype, event)
 	case "stream_event":
 		c.setUsage(c.usage.stream(event))
+	case "command_lifecycle":
+		if c.unread[head.CommandUUID] && head.State != "queued" {
+			delete(c.unread, head.CommandUUID)
+			c.finished = c.finished && head.State != "started"
+			c.conclude()
+		}
 	case "assistant", "user":
-		delete(c.unread, head.UUID)
 		c.logMessage(head.Type, event)
 	case "rate_limit_event":
 		var e struct {
@@ -109,13 +128,25 @@ func (c *claude) system(subtype string, event []byte) {
 	var e struct {
 		Version string `json:"claude_code_version"`
 		Attempt int
+		State   string
 	}
 	decodeLoosely(event, &e)
 	switch subtype {
 	case "init":
 		c.checkVersion(e.Version)
+	case "session_state_changed":
+		c.busy = e.State != "idle"
+		c.conclude()
 	case "api_retry":
 		c.say(fmt.Sprintf("The model's API failed; retry %d.", e.Attempt))
+	}
+}
+
+// conclude ends a turn that has succeeded, unless another result will follow: for a message that came too late for
+// this one, or for a subagent's report.
+func (c *claude) conclude() {
+	if c.finished && !c.busy && len(c.unread) == 0 {
+		c.end(Succeeded, "")
 	}
 }
 
@@ -147,10 +178,8 @@ func (c *claude) result(event []byte) error {
 	switch {
 	case r.Subtype == "success" && r.IsError != nil && !*r.IsError:
 		c.out.Message = cmp.Or(r.Result, c.out.Message)
-		// A message that came too late for this result gets one of its own.
-		if len(c.unread) == 0 {
-			c.end(Succeeded, "")
-		}
+		c.finished = true
+		c.conclude()
 	case r.StartupFailure == "resume_target_not_found":
 		c.end(NoSession, cause)
 	case statusEnding(r.Status) == UsageLimit:
@@ -158,6 +187,8 @@ func (c *claude) result(event []byte) error {
 		c.end(UsageLimit, cause)
 	case r.Status != 0:
 		c.end(statusEnding(r.Status), cause)
+	case r.APIError == "no_credential":
+		c.end(Unauthorized, cause)
 	case r.APIError == "connection_failed":
 		c.end(APIError, cause)
 	default:

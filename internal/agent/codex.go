@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"cdg/internal/agent/catalog"
+	"cdg/internal/proc"
 )
 
 // codex drives Codex through its app-server.
@@ -16,9 +18,11 @@ type codex struct {
 	thread string
 	active string // the id of Codex's turn, while one runs
 
-	unsent   []string // a person's messages that no turn has taken
-	steering int      // messages whose delivery is not yet confirmed
-	finished bool     // Codex's last turn succeeded
+	unsent    []string        // a person's messages that no turn has taken
+	steering  int             // messages whose delivery is not yet confirmed
+	questions int             // asked in passing, and not yet answered
+	subagents map[string]bool // the threads of those that are working
+	finished  bool            // Codex's last turn succeeded
 
 	edits    map[string]string // by item, since a request to approve an edit doesn't hold it
 	totals   map[string]int64  // each thread's tokens, as last reported
@@ -26,10 +30,10 @@ type codex struct {
 }
 
 func newCodex(c *conversation) *codex {
-	return &codex{rpc: newRPC(c), edits: map[string]string{}, totals: map[string]int64{}}
+	return &codex{rpc: newRPC(c), subagents: map[string]bool{}, edits: map[string]string{}, totals: map[string]int64{}}
 }
 
-func (c *codex) args() []string { return []string{"app-server"} }
+func (c *codex) command() proc.Command { return c.turn.command("app-server") }
 
 func (c *codex) handle(event []byte) error { return c.dispatch(event, c) }
 
@@ -55,7 +59,7 @@ func (c *codex) openThread() {
 	call(c.rpc, method, params, func(r struct{ Thread struct{ ID string } }) {
 		c.thread = r.Thread.ID
 		if c.recordSession(c.thread) {
-			c.startTurn(c.turn.Prompt)
+			c.prompt(c.turn.Prompt)
 		}
 	}, func(e *rpcError) {
 		// A bad configuration and a thread in use have the same code.
@@ -90,6 +94,27 @@ func (c *codex) threadSettings() object {
 	return settings
 }
 
+// codexMaxInput is the most that Codex takes as a turn's input. It counts characters, of which there are no more than bytes.
+const codexMaxInput = 1 << 20
+
+// prompt puts the start of a prompt that is too long into the conversation as a message of its own.
+func (c *codex) prompt(text string) {
+	if len(text) <= codexMaxInput {
+		c.startTurn(text)
+		return
+	}
+	at := len(text) - codexMaxInput/2
+	if line := strings.IndexByte(text[at:len(text)-1], '\n'); line >= 0 {
+		at += line + 1
+	}
+	for at < len(text)-1 && !utf8.RuneStart(text[at]) {
+		at++
+	}
+	start := object{"type": "message", "role": "user", "content": []object{{"type": "input_text", "text": text[:at]}}}
+	params := object{"threadId": c.thread, "items": []object{start}}
+	call(c.rpc, "thread/inject_items", params, func(struct{}) { c.startTurn(text[at:]) }, c.refused)
+}
+
 func codexInput(texts ...string) []object {
 	input := make([]object, len(texts))
 	for i, text := range texts {
@@ -106,6 +131,7 @@ func (c *codex) startTurn(texts ...string) {
 func (c *codex) steer(text string) {
 	if c.active == "" {
 		c.unsent = append(c.unsent, text)
+		c.conclude()
 		return
 	}
 	c.steering++
@@ -120,10 +146,10 @@ func (c *codex) steer(text string) {
 	})
 }
 
-// conclude ends a turn that has succeeded, unless a message came too late for it.
+// conclude ends a turn that has succeeded, once nothing is open. A message that came too late for it starts another.
 func (c *codex) conclude() {
 	switch {
-	case !c.finished || c.steering > 0:
+	case !c.finished || !c.approvals.closed && c.steering+c.questions+len(c.subagents) > 0:
 	case len(c.unsent) > 0:
 		c.startTurn(c.unsent...)
 		c.unsent = nil
@@ -133,9 +159,9 @@ func (c *codex) conclude() {
 }
 
 func (c *codex) interrupt() bool {
-	// A handshake that is under way must not go on to start a turn.
+	// Nothing that is under way may go on to start a turn.
 	clear(c.pending)
-	c.unsent, c.steering = nil, 0
+	c.unsent = nil
 	if c.active == "" {
 		return false
 	}
@@ -155,17 +181,21 @@ func (c *codex) notified(method string, params json.RawMessage) error {
 	own := p.ThreadID == c.thread && c.thread != "" // subagents have threads of their own
 	switch method {
 	case "turn/started":
-		if own {
-			unsent := c.unsent
-			c.active, c.unsent = p.Turn.ID, nil
-			for _, text := range unsent {
-				c.steer(text)
-			}
+		if !own {
+			remember(c.subagents, p.ThreadID, true)
+			break
+		}
+		unsent := c.unsent
+		c.active, c.unsent, c.finished = p.Turn.ID, nil, false
+		for _, text := range unsent {
+			c.steer(text)
 		}
 	case "turn/completed":
 		if own {
 			return c.completed(params)
 		}
+		delete(c.subagents, p.ThreadID)
+		c.conclude()
 	case "item/started":
 		c.itemStarted(params)
 	case "item/completed":
@@ -203,7 +233,7 @@ func (c *codex) completed(params json.RawMessage) error {
 		c.conclude()
 		return nil
 	}
-	ending := codexEnding(p.Turn.Error.CodexErrorInfo)
+	ending := codexEnding(p.Turn.Error.CodexErrorInfo, p.Turn.Error.Message)
 	if ending == UsageLimit {
 		c.out.ResetsAt = c.resetsAt
 	}
@@ -211,8 +241,9 @@ func (c *codex) completed(params json.RawMessage) error {
 	return nil
 }
 
-// codexEnding reads a codexErrorInfo, which is a name, or an object whose one key is the name.
-func codexEnding(info json.RawMessage) Ending {
+// codexEnding reads a codexErrorInfo, which is a name, or an object whose one key is the name. Two errors have no name
+// of their own, and are known by how Codex words them.
+func codexEnding(info json.RawMessage, message string) Ending {
 	var name string
 	var detailed map[string]struct{ HTTPStatusCode int }
 	decodeLoosely(info, &name)
@@ -230,6 +261,12 @@ func codexEnding(info json.RawMessage) Ending {
 	case "serverOverloaded", "internalServerError", "flexUnavailable", "httpConnectionFailed",
 		"responseStreamConnectionFailed", "responseStreamDisconnected", "responseTooManyFailedAttempts":
 		return APIError
+	}
+	switch {
+	case strings.HasPrefix(message, "stream disconnected before completion"):
+		return APIError
+	case strings.HasPrefix(message, "Missing environment variable"):
+		return Unauthorized
 	}
 	return Failed
 }

@@ -17,7 +17,11 @@ type codexItem struct {
 	ExitCode                  int
 	Server, Tool, Query       string
 	Arguments                 json.RawMessage
-	Changes                   []struct {
+	Questions                 []struct {
+		Title   string
+		Options []string
+	}
+	Changes []struct {
 		Path, Diff string
 		Kind       struct {
 			Type     string
@@ -67,10 +71,13 @@ func (c *codex) itemCompleted(params json.RawMessage, own bool) {
 	declined := item.Status == "declined" // by a person, the automatic reviewer or a rule
 	switch item.Type {
 	case "agentMessage":
-		if own {
-			c.sayMessage(item.Text)
-		} else {
+		switch {
+		case !own:
 			c.say(item.Text)
+		case len(item.Questions) == 0:
+			c.sayMessage(item.Text)
+		default:
+			c.askInPassing(item)
 		}
 	case "commandExecution":
 		c.sayOutput(item.AggregatedOutput)
@@ -88,6 +95,17 @@ func (c *codex) itemCompleted(params json.RawMessage, own bool) {
 		}
 	case "webSearch":
 		c.sayTool("Search", item.Query)
+	}
+}
+
+// askInPassing takes questions for which Codex doesn't stop. It expects each answer as a message.
+func (c *codex) askInPassing(item codexItem) {
+	for _, q := range item.Questions {
+		c.questions++
+		c.ask(item.ID, Request{Question: true, Detail: q.Title, Options: q.Options}, func(a Answer) {
+			c.questions--
+			c.steer(a.toQuestion() + "\n\nThat is in reply to: " + q.Title)
+		})
 	}
 }
 

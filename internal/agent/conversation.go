@@ -25,8 +25,7 @@ const (
 
 // dialect is one protocol. Its methods run on the conversation's goroutine, and end the turn through it.
 type dialect interface {
-	// args follow the agent's command.
-	args() []string
+	command() proc.Command
 	begin()
 	// handle takes a JSON object. An error means that the stream is malformed.
 	handle(event []byte) error
@@ -48,7 +47,7 @@ type conversation struct {
 }
 
 func (c *conversation) run(ctx context.Context, d dialect) Outcome {
-	p, err := proc.Start(c.turn.command(d.args()...))
+	p, err := proc.Start(d.command())
 	if err != nil {
 		return failed("%v", err)
 	}

@@ -37,6 +37,7 @@ check_for_update_on_startup = false
 enabled = false
 
 [features]
+default_mode_request_user_input = true
 plugins = false
 unbounded_connection_retries = false
 

@@ -56,6 +56,9 @@ func (openai) events(reply Reply, id int, _ string) []object {
 		item = function("request_user_input", reply.questions(object{"id": "q"}))
 	case call:
 		item = function(reply.name, reply.args)
+		if namespace, name, ok := strings.Cut(reply.name, "."); ok {
+			item["namespace"], item["name"] = namespace, name
+		}
 	default:
 		item = object{
 			"type": "message", "role": "assistant", "id": fmt.Sprint("msg_", id),

@@ -87,7 +87,7 @@ func Run(command string) Reply { return Reply{kind: run, text: command} }
 // RunAsking is Run, except that Codex asks to leave its sandbox for it. The other CLIs decide from their mode whether to ask.
 func RunAsking(command string) Reply { return Reply{kind: run, text: command, escalate: true} }
 
-// Call calls a tool by the name that the CLI gave the model.
+// Call calls a tool by the name that the CLI gave the model. A tool in one of Codex's namespaces is "namespace.tool".
 func Call(tool string, args map[string]any) Reply { return Reply{kind: call, name: tool, args: args} }
 
 // Ask puts a question with two or three options to the user.
