@@ -40,7 +40,8 @@ func (c *codex) handle(event []byte) error { return c.dispatch(event, c) }
 func (c *codex) refused(e *rpcError) { c.end(Failed, e.String()) }
 
 func (c *codex) begin() {
-	params := object{"clientInfo": object{"name": "cdg", "version": "1"}}
+	// Without the experimental fields, a request for approval doesn't name the permissions that it would grant.
+	params := object{"clientInfo": object{"name": "cdg", "version": "1"}, "capabilities": object{"experimentalApi": true}}
 	call(c.rpc, "initialize", params, func(r struct{ UserAgent string }) {
 		if c.checkVersion(r.UserAgent) {
 			c.notify("initialized", object{})

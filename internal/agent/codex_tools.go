@@ -113,6 +113,7 @@ func (c *codex) requested(id json.RawMessage, method string, params json.RawMess
 	var p struct {
 		ItemID, Command, Reason string
 		Permissions             json.RawMessage
+		AdditionalPermissions   json.RawMessage
 		NetworkApprovalContext  json.RawMessage
 		Questions               []question
 		ServerName, Message     string
@@ -134,7 +135,10 @@ func (c *codex) requested(id json.RawMessage, method string, params json.RawMess
 	accept, decline := object{"decision": "accept"}, object{"decision": "decline"}
 	switch method {
 	case "item/commandExecution/requestApproval":
-		detail := strings.TrimSpace(p.Command + "\n" + describeInput(p.NetworkApprovalContext))
+		detail := p.Command
+		for _, grant := range []json.RawMessage{p.NetworkApprovalContext, p.AdditionalPermissions} {
+			detail = strings.TrimSpace(detail + "\n" + describeInput(grant))
+		}
 		decide(Request{Tool: "command", Detail: cmp.Or(detail, p.Reason)}, accept, decline)
 	case "item/fileChange/requestApproval":
 		decide(Request{Tool: "edit", Detail: cmp.Or(c.edits[p.ItemID], p.Reason)}, accept, decline)

@@ -82,7 +82,7 @@ func TestRealAgentEditsAndResumesWithExactUsage(t *testing.T) {
 		equal(t, "the second turn's usage", tokens(second.Usage), [2]int64{input / 2, output / 2})
 		equal(t, "the last usage reported", tokens(p.reported), tokens(second.Usage))
 		equal(t, "whether the cost is known", second.Usage.USD != nil, name == "claude")
-		if name == "claude" && (*first.Usage.USD <= 0 || math.Abs(*first.Usage.USD-*second.Usage.USD) > 1e-12) {
+		if first.Usage.USD != nil && second.Usage.USD != nil && (*first.Usage.USD <= 0 || math.Abs(*first.Usage.USD-*second.Usage.USD) > 1e-12) {
 			t.Errorf("two equal turns cost %v and %v", *first.Usage.USD, *second.Usage.USD)
 		}
 		after, _ := os.ReadFile(config)
@@ -340,7 +340,11 @@ func TestRealAgentTakesModelEffortAndALongPrompt(t *testing.T) {
 		p.run(prompt, Succeeded)
 		r := lastRequest(server)
 		equal(t, "the model", r.Model, strings.TrimSuffix(p.Agent.Model, "[1m]"))
-		equal(t, "whether the prompt is whole", strings.Join(r.Prompts, "") == prompt, true)
+		sent := r.Prompt()
+		if name == "codex" { // the start is a message of its own, which Codex then summarises to fit its model
+			sent = server.Requests()[0].Prompts[0] + sent
+		}
+		equal(t, "whether the prompt is whole", sent == prompt, true)
 		if name == "gemini" {
 			contains(t, "the log", p.log.String(), `"low" is not used`)
 		} else {
