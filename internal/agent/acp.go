@@ -19,6 +19,8 @@ type acp struct {
 	session   sdk.SessionId
 	prompting bool     // false while a loaded session is replayed
 	unsent    []string // a person's messages, for the next prompt
+	// partialTokens is set for an agent that reports only a prompt's last request. Unknown is better than too few.
+	partialTokens bool
 
 	speech acpSpeech
 	calls  map[sdk.ToolCallId]acpCall
@@ -31,7 +33,18 @@ type acpSettings struct {
 	Options   []struct {
 		ID       sdk.SessionConfigId
 		Category sdk.SessionConfigOptionCategory
+		Options  []struct{ Value string }
 	} `json:"configOptions"`
+}
+
+// offersMode looks in both places where an agent can list its modes.
+func (s acpSettings) offersMode(id string) bool {
+	for _, option := range s.Options {
+		if option.Category == sdk.SessionConfigOptionCategoryMode && slices.Contains(option.Options, struct{ Value string }{id}) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.Modes.AvailableModes, func(m sdk.SessionMode) bool { return string(m.Id) == id })
 }
 
 const acpAuthRequired = -32000
@@ -56,6 +69,7 @@ func (a *acp) refused(e *rpcError) {
 func (a *acp) begin() {
 	request := sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "cdg", Version: "1"}}
 	call(a.rpc, sdk.AgentMethodInitialize, request, func(r sdk.InitializeResponse) {
+		a.partialTokens = r.AgentInfo != nil && r.AgentInfo.Name == "OpenCode"
 		switch {
 		case r.ProtocolVersion != sdk.ProtocolVersionNumber:
 			a.end(Unsupported, fmt.Sprintf("%s speaks version %d of ACP, and cdg speaks version %d",
@@ -111,7 +125,7 @@ func (a *acp) opened(s acpSettings) {
 		}
 		changes = append(changes, acpChange{fmt.Sprintf("%s %q", category, value), method, params})
 	}
-	mode, model := a.agentMode(s.Modes), a.turn.Agent.Model
+	mode, model := a.agentMode(s), a.turn.Agent.Model
 	change(sdk.SessionConfigOptionCategoryMode, mode, sdk.AgentMethodSessionSetMode,
 		sdk.SetSessionModeRequest{SessionId: a.session, ModeId: sdk.SessionModeId(mode)})
 	change(sdk.SessionConfigOptionCategoryModel, model, "session/set_model", object{"sessionId": a.session, "modelId": model})
@@ -120,10 +134,10 @@ func (a *acp) opened(s acpSettings) {
 }
 
 // agentMode is the agent's own mode to select, if any.
-func (a *acp) agentMode(offered sdk.SessionModeState) string {
+func (a *acp) agentMode(s acpSettings) string {
 	mode := a.turn.Agent.Mode
 	switch {
-	case a.turn.ReadOnly && slices.ContainsFunc(offered.AvailableModes, func(m sdk.SessionMode) bool { return m.Id == "plan" }):
+	case a.turn.ReadOnly && s.offersMode("plan"):
 		return "plan"
 	case a.turn.ReadOnly || mode == catalog.AcceptEdits || mode == catalog.Yolo:
 		return "" // cdg answers the requests accordingly
@@ -147,7 +161,9 @@ func (a *acp) prompt(text string) {
 	request := sdk.PromptRequest{SessionId: a.session, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}}
 	call(a.rpc, sdk.AgentMethodSessionPrompt, request, func(r sdk.PromptResponse) {
 		a.endSpeech()
-		a.setUsage(a.out.Usage.Plus(acpUsage(r.Usage)))
+		if r.Usage != nil && !a.partialTokens {
+			a.setUsage(a.out.Usage.Plus(acpUsage(r.Usage)))
+		}
 		switch unsent := a.unsent; {
 		case r.StopReason != sdk.StopReasonEndTurn:
 			a.end(Failed, fmt.Sprintf("%s stopped early: %s", a.turn.Agent.Name, r.StopReason))
@@ -161,9 +177,6 @@ func (a *acp) prompt(text string) {
 }
 
 func acpUsage(u *sdk.Usage) Usage {
-	if u == nil {
-		return Usage{}
-	}
 	input, output := &u.InputTokens, sum(&u.OutputTokens, u.ThoughtTokens)
 	// Some agents count cached tokens as input already. Their total gives them away.
 	if all := sum(input, sum(u.CachedReadTokens, u.CachedWriteTokens)); *all+u.OutputTokens <= u.TotalTokens {

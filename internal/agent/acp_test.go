@@ -65,3 +65,13 @@ func TestACPUsageIsOfThisTurnAlone(t *testing.T) {
 	equal(t, "the usage", tokens(out.Usage), [2]int64{100, 10})
 	equal(t, "the cost", *out.Usage.USD, 0.5)
 }
+
+func TestACPAgentLikeOpenCodeReadsInPlanModeAndHasUnknownTokens(t *testing.T) {
+	p := scripted(t, catalog.ACP, prints(`{"id":1,"result":{"protocolVersion":1,"agentInfo":{"name":"OpenCode","version":"1"}}}`,
+		`{"id":2,"result":{"sessionId":"S","configOptions":[{"id":"m","category":"mode","options":[{"value":"build"},{"value":"plan"}]}]}}`,
+		`{"id":3,"result":{}}`,
+		`{"id":4,"result":{"stopReason":"end_turn","usage":{"inputTokens":1,"outputTokens":1,"totalTokens":2}}}`)+"cat >input")
+	p.ReadOnly = true
+	equal(t, "the usage", p.run("go", Succeeded).Usage, Usage{})
+	contains(t, "its input", p.file("input"), `"value":"plan"`)
+}

@@ -51,33 +51,38 @@ type acpCall struct {
 	Locations []sdk.ToolCallLocation
 	Content   []sdk.ToolCallContent
 	RawInput  json.RawMessage
+
+	logged bool
 }
 
-func (a *acp) updateCall(update json.RawMessage) (updated acpCall, known bool) {
-	decodeLoosely(update, &updated)
-	if updated, known = a.calls[updated.ID]; known {
-		// Decoding reuses a slice's elements, and would mix old fields with new ones.
-		var fresh acpCall
-		decodeLoosely(update, &fresh)
-		if fresh.Content != nil {
-			updated.Content = nil
+// updateCall logs the call when it is first asked about or leaves the pending state, before which it may have no arguments.
+func (a *acp) updateCall(update json.RawMessage, asked bool) acpCall {
+	a.endSpeech()
+	var changed acpCall
+	decodeLoosely(update, &changed)
+	call := a.calls[changed.ID]
+	// Decoding reuses a slice's elements, and would mix old fields with new ones.
+	if changed.Content != nil {
+		call.Content = nil
+	}
+	decodeLoosely(update, &call)
+	if !call.logged && (asked || call.Status != "" && call.Status != sdk.ToolCallStatusPending) {
+		call.logged = true
+		switch {
+		case call.Kind == sdk.ToolKindExecute:
+			a.sayCommand(call.Title)
+		case len(call.Locations) > 0 && !strings.Contains(call.Title, filepath.Base(call.Locations[0].Path)):
+			a.sayTool(plain.Line(call.Title, 200), call.Locations[0].Path)
+		default:
+			a.say(plain.Line(call.Title, 200))
 		}
 	}
-	decodeLoosely(update, &updated)
-	remember(a.calls, updated.ID, updated)
-	return updated, known
+	remember(a.calls, call.ID, call)
+	return call
 }
 
 func (a *acp) logCall(update json.RawMessage) {
-	a.endSpeech()
-	call, known := a.updateCall(update)
-	switch {
-	case known:
-	case call.Kind == sdk.ToolKindExecute:
-		a.sayCommand(call.Title)
-	default:
-		a.say(plain.Line(call.Title, 200))
-	}
+	call := a.updateCall(update, false)
 	if call.Status != sdk.ToolCallStatusCompleted && call.Status != sdk.ToolCallStatusFailed {
 		return
 	}
@@ -96,10 +101,11 @@ func (call acpCall) request() Request {
 			edits = append(edits, describeEdit(d.Path, *cmp.Or(d.OldText, new("")), d.NewText))
 		}
 	}
-	return Request{
-		Tool:   string(cmp.Or(call.Kind, sdk.ToolKindOther)),
-		Detail: cmp.Or(strings.Join(edits, "\n"), strings.TrimSpace(call.Title+"\n"+describeInput(call.RawInput))),
+	input := describeInput(call.RawInput)
+	if !strings.Contains(input, call.Title) {
+		input = strings.TrimSpace(call.Title + "\n" + input)
 	}
+	return Request{Tool: string(cmp.Or(call.Kind, sdk.ToolKindOther)), Detail: cmp.Or(strings.Join(edits, "\n"), input)}
 }
 
 // editsOnly reports whether the call changes files under dir, and nothing else.
@@ -150,8 +156,7 @@ func (a *acp) requested(id json.RawMessage, method string, params json.RawMessag
 	if err := json.Unmarshal(params, &p); err != nil {
 		return fmt.Errorf("its request for permission: %w", err)
 	}
-	a.endSpeech()
-	call, _ := a.updateCall(p.ToolCall)
+	call := a.updateCall(p.ToolCall, true)
 	// The "always" options are never chosen: the agent would keep them beyond the run.
 	choose := func(answer Answer) {
 		kind, outcome := sdk.PermissionOptionKindRejectOnce, sdk.NewRequestPermissionOutcomeCancelled()

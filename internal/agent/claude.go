@@ -18,12 +18,13 @@ import (
 // claude drives Claude Code over stream-JSON.
 type claude struct {
 	*conversation
-	session  string
-	unread   map[string]bool // a person's messages that it has yet to take up
-	finished bool            // its last result was a success
-	busy     bool            // it has said that it is not idle, as when a subagent still works in the background
-	resetsAt time.Time
-	usage    claudeUsage
+	session   string
+	unread    map[string]bool // a person's messages that it has yet to take up
+	finished  bool            // its last result was a success
+	busy      bool            // it has said that it is not idle, as when a subagent still works in the background
+	errorKind string          // of the last message, if that reported an error
+	resetsAt  time.Time
+	usage     claudeUsage
 }
 
 func newClaude(c *conversation) *claude {
@@ -84,9 +85,9 @@ func (c *claude) interrupt() bool {
 
 func (c *claude) handle(event []byte) error {
 	var head struct {
-		Type, Subtype, State string
-		CommandUUID          string `json:"command_uuid"`
-		RequestID            string `json:"request_id"`
+		Type, Subtype, State, Error string
+		CommandUUID                 string `json:"command_uuid"`
+		RequestID                   string `json:"request_id"`
 	}
 	decodeLoosely(event, &head)
 	switch head.Type {
@@ -101,6 +102,7 @@ func (c *claude) handle(event []byte) error {
 			c.conclude()
 		}
 	case "assistant", "user":
+		c.errorKind = head.Error
 		c.logMessage(head.Type, event)
 	case "rate_limit_event":
 		var e struct {
@@ -187,9 +189,9 @@ func (c *claude) result(event []byte) error {
 		c.end(UsageLimit, cause)
 	case r.Status != 0:
 		c.end(statusEnding(r.Status), cause)
-	case r.APIError == "no_credential":
+	case c.errorKind == "authentication_failed":
 		c.end(Unauthorized, cause)
-	case r.APIError == "connection_failed":
+	case r.APIError == "connection_failed" || c.errorKind == "server_error":
 		c.end(APIError, cause)
 	default:
 		c.end(Failed, cause)

@@ -18,7 +18,7 @@ var ErrTooOld = errors.New("too old")
 
 // MinVersion is the oldest version that cdg drives, or empty if the protocol has none.
 func MinVersion(p catalog.Protocol) string {
-	return map[catalog.Protocol]string{catalog.Claude: "2.1.250", catalog.Codex: "0.150.0"}[p]
+	return map[catalog.Protocol]string{catalog.Claude: "2.1.300", catalog.Codex: "0.160.0"}[p]
 }
 
 // Version asks the agent's program for its version, such as 2.1.358. If that is too old, the error wraps ErrTooOld, and
