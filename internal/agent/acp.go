@@ -194,24 +194,38 @@ func (a *acp) interrupt() bool {
 }
 
 func (a *acp) notified(method string, params json.RawMessage) error {
-	var n sdk.SessionNotification
-	if method != sdk.ClientMethodSessionUpdate || !a.prompting || json.Unmarshal(params, &n) != nil {
-		return nil //nolint:nilerr // an update of an unknown kind is skipped
+	if method != sdk.ClientMethodSessionUpdate || !a.prompting {
+		return nil
 	}
-	var raw struct{ Update json.RawMessage }
-	switch u := n.Update; {
-	case u.AgentMessageChunk != nil && u.AgentMessageChunk.Content.Text != nil:
-		a.speak(u.AgentMessageChunk.Content.Text.Text)
-	case u.ToolCall != nil || u.ToolCallUpdate != nil:
+	var p struct {
+		Update struct {
+			SessionUpdate string
+			Content       struct{ Text string }
+			Cost          sdk.Cost
+		}
+	}
+	decodeLoosely(params, &p)
+	switch u := p.Update; u.SessionUpdate {
+	case "agent_message_chunk":
+		a.speak(u.Content.Text)
+	case "tool_call", "tool_call_update":
+		var raw struct{ Update json.RawMessage }
 		decodeLoosely(params, &raw)
 		a.logCall(raw.Update)
-	case u.UsageUpdate != nil && u.UsageUpdate.Cost != nil && u.UsageUpdate.Cost.Currency == "USD":
-		usage, cost := a.out.Usage, u.UsageUpdate.Cost.Amount // of the whole session
-		if spent := a.turn.Spent.USD; spent != nil && *spent <= cost {
-			cost -= *spent
+	case "usage_update":
+		if u.Cost.Currency == "USD" {
+			a.countCost(u.Cost.Amount)
 		}
-		usage.USD = &cost
-		a.setUsage(usage)
 	}
 	return nil
+}
+
+// countCost takes the cost of the whole session so far.
+func (a *acp) countCost(cost float64) {
+	if spent := a.turn.Spent.USD; spent != nil && *spent <= cost {
+		cost -= *spent
+	}
+	usage := a.out.Usage
+	usage.USD = &cost
+	a.setUsage(usage)
 }

@@ -26,7 +26,7 @@ type acpSpeech struct {
 
 func (a *acp) speak(chunk string) {
 	if a.speech.lines == nil {
-		a.speech = acpSpeech{plain.NewLineWriter(a.say), plain.NewExcerpt(maxString/2, maxString/2)}
+		a.speech = acpSpeech{plain.NewLineWriter(a.say), newMessage()}
 	}
 	_, _ = io.WriteString(io.MultiWriter(a.speech.lines, a.speech.message), chunk)
 }

@@ -205,3 +205,10 @@ func (c *conversation) setUsage(u Usage) {
 func grew[T int64 | float64](before, after *T) bool {
 	return after != nil && (before == nil || *after > *before)
 }
+
+// remember sets a key that the agent chose, unless the map is full.
+func remember[K comparable, V any](m map[K]V, key K, value V) {
+	if _, known := m[key]; known || len(m) < maxBacklog {
+		m[key] = value
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"cdg/internal/agent/catalog"
+	"cdg/internal/proc"
 	"cdg/internal/testkit/mockapi"
 	"cdg/internal/testkit/tools"
 )
@@ -61,6 +62,10 @@ func TestRealAgentEditsAndResumesWithExactUsage(t *testing.T) {
 		p, server := realAgent(t, name, func(r mockapi.Request) mockapi.Reply {
 			return mockapi.Steps(mockapi.Write(r.Prompt()+".txt", "hello\n"), mockapi.Say("No 429 or rate limit in "+r.Prompt()))(r)
 		})
+		// Only a repository would be marked as trusted.
+		if exit, err := proc.Run(t.Context(), proc.Command{Args: []string{"git", "init"}, Dir: p.Dir, Env: p.Env}, nil, nil, nil); exit != 0 {
+			t.Fatal("git init failed:", exit, err)
+		}
 		config := filepath.Join(server.Home, ".codex", "config.toml")
 		before, _ := os.ReadFile(config)
 
@@ -73,7 +78,7 @@ func TestRealAgentEditsAndResumesWithExactUsage(t *testing.T) {
 		p.Session, p.Spent = p.session, first.Usage
 		second := p.run("second", Succeeded)
 		equal(t, "the session", p.session, p.Session)
-		equal(t, "the folder", entries(t, p.Dir), "first.txt second.txt")
+		equal(t, "the folder", entries(t, p.Dir), ".git first.txt second.txt")
 		equal(t, "the conversation", strings.Join(lastRequest(server).Prompts, ","), "first,second")
 		equal(t, "the first message's count in the log", strings.Count(p.log.String(), first.Message), 1)
 

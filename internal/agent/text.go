@@ -16,7 +16,7 @@ const exitUsageLimit = 75
 
 // runText runs a plain command, whose exit code is all that it has for an event.
 func runText(ctx context.Context, t Turn) Outcome {
-	message, complaint := plain.NewExcerpt(maxString/2, maxString/2), newComplaint()
+	message, complaint := newMessage(), newComplaint()
 	outLines, errLines := plain.NewLineWriter(t.OnText), plain.NewLineWriter(t.OnText)
 	var mu sync.Mutex
 	exit, err := proc.Run(ctx, t.command(), strings.NewReader(t.Prompt),
@@ -55,6 +55,9 @@ func (s *textStream) Write(p []byte) (int, error) {
 	s.onActivity()
 	return s.to.Write(p)
 }
+
+// newMessage keeps as much as an Outcome has room for, of a message that comes in pieces.
+func newMessage() *plain.Excerpt { return plain.NewExcerpt(112<<10, 16<<10) }
 
 // newComplaint keeps as much of an agent's standard error as a diagnostic has room for.
 func newComplaint() *plain.Excerpt { return plain.NewExcerpt(500, 1500) }
