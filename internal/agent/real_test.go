@@ -266,8 +266,9 @@ func TestRealAgentReportsAPIFailures(t *testing.T) {
 					return
 				}
 				equal(t, "whether it has the reset time", out.ResetsAt.Equal(resetsAt), kind == "limit")
-				input, output := server.Served()
-				equal(t, "the usage", tokens(out.Usage), [2]int64{input, output})
+				if input, output := server.Served(); kind != "cut" {
+					equal(t, "the usage", tokens(out.Usage), [2]int64{input, output})
+				}
 			})
 		})
 	}

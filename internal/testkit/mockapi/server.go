@@ -68,7 +68,7 @@ func (s *Server) Requests() []Request {
 	return slices.Clone(s.requests)
 }
 
-// Served returns the tokens of all complete answers so far.
+// Served returns the tokens of all complete answers so far. A CLI may also count the start of an answer that was cut.
 func (s *Server) Served() (input, output int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
