@@ -17,3 +17,15 @@ func sum[T int64 | float64](a, b *T) *T {
 	}
 	return new(*a + *b)
 }
+
+// Minus is what u has beyond an earlier v.
+func (u Usage) Minus(v Usage) Usage {
+	return u.Plus(Usage{negative(v.InputTokens), negative(v.OutputTokens), negative(v.USD)})
+}
+
+func negative[T int64 | float64](a *T) *T {
+	if a == nil {
+		return nil
+	}
+	return new(-*a)
+}

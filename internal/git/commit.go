@@ -15,24 +15,19 @@ type Config struct {
 	Sign      bool   // commit.gpgSign
 	HooksPath string // core.hooksPath, as written
 	Anonymous bool   // there is no identity to commit with
-	// Local holds the repository's own settings, as key=value.
-	Local []string
 }
 
 // Config reads the configuration.
 func (r *Repo) Config(ctx context.Context) (Config, error) {
-	records, err := r.list(ctx, Cmd{Args: []string{"config", "-z", "--list", "--show-scope"}})
+	records, err := r.list(ctx, Cmd{Args: []string{"config", "-z", "--list"}})
 	var c Config
 	values := map[string]string{}
-	for record := range slices.Chunk(records, 2) {
-		key, value, assigned := strings.Cut(record[len(record)-1], "\n")
+	for _, record := range records {
+		key, value, assigned := strings.Cut(record, "\n")
 		if !assigned {
 			value = "true"
 		}
 		values[key] = value
-		if record[0] == "local" {
-			c.Local = append(c.Local, key+"="+value)
-		}
 	}
 	c.Sign = !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(values["commit.gpgsign"]))
 	c.HooksPath = values["core.hookspath"]

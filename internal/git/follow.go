@@ -94,7 +94,7 @@ func (w *Worktree) RefuseOverwrite(ctx context.Context, changes []Change) error 
 		if c.Old.ID != "" || c.New.ID == "" {
 			continue
 		}
-		if above := w.fileAbove(c.Path); above != "" {
+		if above := w.FileAbove(c.Path); above != "" {
 			inTheWay = append(inTheWay, above)
 			continue
 		}

@@ -111,16 +111,20 @@ func (w *Worktree) Hidden(ctx context.Context) (assumed, skipped []string, err e
 	return assumed, skipped, err
 }
 
-// Reveal makes Git look at every file again. Files that a sparse checkout left out come back, since nobody deleted them.
-func (w *Worktree) Reveal(ctx context.Context) error {
+// Reveal makes Git look at every file again. Nobody deleted the files that a sparse checkout left out: with restore they
+// come back, and without it they stay hidden.
+func (w *Worktree) Reveal(ctx context.Context, restore bool) error {
 	assumed, skipped, err := w.Hidden(ctx)
 	if err != nil {
 		return err
 	}
+	absent := slices.DeleteFunc(slices.Clone(skipped), w.Has)
+	if !restore {
+		skipped, absent = slices.DeleteFunc(skipped, func(path string) bool { return !w.Has(path) }), nil
+	}
 	if err := errors.Join(w.updateIndex(ctx, assumed, "--no-assume-unchanged"), w.updateIndex(ctx, skipped, "--no-skip-worktree")); err != nil {
 		return err
 	}
-	absent := slices.DeleteFunc(skipped, func(path string) bool { return w.Has(path) })
 	if len(absent) == 0 {
 		return nil
 	}
@@ -212,11 +216,11 @@ func (w *Worktree) displaced(path string) bool {
 	if info, err := os.Lstat(filepath.Join(w.Dir, path)); err == nil && info.IsDir() && !w.Has(path+"/.git") {
 		return true
 	}
-	return w.fileAbove(path) != ""
+	return w.FileAbove(path) != ""
 }
 
-// fileAbove returns the leading part of a path that is on disk but isn't a folder, if any.
-func (w *Worktree) fileAbove(path string) string {
+// FileAbove returns the leading part of a path that is on disk but isn't a folder, if any.
+func (w *Worktree) FileAbove(path string) string {
 	for i, c := range path {
 		if c != '/' {
 			continue

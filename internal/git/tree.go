@@ -83,6 +83,18 @@ func (r *Repo) Lookup(tree, path string) (Entry, error) {
 	return entry, nil
 }
 
+// ReadFolder returns the entries of a tree's folder. If there is no such folder, it has none.
+func (r *Repo) ReadFolder(tree, dir string) (map[string]Entry, error) {
+	if dir == "." {
+		return r.ReadTree(tree)
+	}
+	entry, err := r.Lookup(tree, dir)
+	if err != nil {
+		return nil, err
+	}
+	return r.ReadTree(entry.subtree())
+}
+
 // ReadFile returns the content of a tree's file, or nil if the path is not a file there.
 func (r *Repo) ReadFile(tree, path string) ([]byte, error) {
 	entry, err := r.Lookup(tree, path)

@@ -179,3 +179,9 @@ func (w *Worktree) forget(names ...string) error {
 	}
 	return errors.Join(slices.DeleteFunc(errs, func(err error) bool { return errors.Is(err, fs.ErrNotExist) })...)
 }
+
+// IsOn reports whether HEAD is seen, without starting Git, to point at a branch. Where refs aren't files, it never is.
+func (w *Worktree) IsOn(branch string) bool {
+	head, _ := os.ReadFile(filepath.Join(w.GitDir, "HEAD"))
+	return string(head) == "ref: "+Heads+branch+"\n"
+}

@@ -63,6 +63,19 @@ func EndMarked(tokens ...string) error {
 	return f.end()
 }
 
+// AwaitMarked returns once no process carries the token, or after limit.
+func AwaitMarked(token string, limit time.Duration) {
+	f := newFamily(token)
+	for deadline := time.Now().Add(limit); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if living, err := f.living(); err != nil || len(living) == 0 {
+			return
+		}
+	}
+}
+
+// Marked returns env with the token in it, for programs that are started outside this package.
+func Marked(env []string, token string) []string { return append(slices.Clip(env), mark(token)) }
+
 // end returns when no member is left, or when those that are left can't be killed.
 func (f *family) end() error {
 	began := time.Now()

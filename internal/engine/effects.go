@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"log"
+	"os"
+	"time"
+
+	"cdg/internal/agent"
+	"cdg/internal/logfile"
+	"cdg/internal/plain"
+	"cdg/internal/proc"
+	"cdg/internal/run"
+	"cdg/internal/stage"
+)
+
+func (e *engine) start(effect run.Effect) {
+	switch effect := effect.(type) {
+	case run.Order:
+		e.startJob(effect)
+	case run.Interrupt:
+		if j := e.jobs[effect.Ref]; j != nil {
+			j.interrupt()
+		}
+	case run.Reply:
+		if j := e.jobs[effect.Ref]; j != nil {
+			j.answers <- effect.Answer
+		}
+	case run.Wake:
+		// A timer stands still while the machine sleeps, so the clock is read again every minute.
+		e.alarm.Reset(min(time.Until(effect.At.Round(0)), time.Minute))
+	case run.Notice:
+		e.notify(effect)
+	}
+}
+
+func (l *live) environment() []string {
+	if l.env == nil {
+		return os.Environ()
+	}
+	return l.env
+}
+
+// sharedRunner counts the jobs that use a runner, so that a run that only waits holds no process.
+type sharedRunner struct {
+	*stage.Runner
+	jobs int
+}
+
+// job is a running job's link to the engine.
+type job struct {
+	engine    *engine
+	ref       run.Ref
+	log       *logfile.Writer
+	interrupt context.CancelFunc
+	answers   chan agent.Answer
+	messages  chan string
+}
+
+func (e *engine) startJob(order run.Order) {
+	l := e.runs[order.Run]
+	if l.runner == nil {
+		l.runner = &sharedRunner{Runner: stage.NewRunner(e.project, l.environment(), e.token, &l.memory)}
+	}
+	runner := l.runner
+	runner.jobs++
+	ctx, cancel := context.WithCancel(e.leaving)
+	j := &job{e, order.Ref, l.log, cancel, make(chan agent.Answer, 1), make(chan string, 16)}
+	e.jobs[order.Ref] = j
+	e.effects.Go(func() {
+		defer cancel()
+		outcome := runner.Do(ctx, order, j)
+
+		e.mu.Lock()
+		delete(e.jobs, order.Ref)
+		_, _ = e.apply(run.Ended{Ref: order.Ref, Outcome: outcome}, nil) // on an error the engine is leaving, and the next one repeats the job
+		runner.jobs--
+		unused := runner.jobs == 0
+		if unused && l.runner == runner {
+			l.runner = nil
+		}
+		e.mu.Unlock()
+		if unused {
+			runner.Close()
+		}
+	})
+}
+
+// Save implements stage.Host.
+func (j *job) Save(work run.Work) error {
+	return j.engine.handle(run.Progress{Ref: j.ref, Work: work.Copy()})
+}
+
+// Log implements stage.Host.
+func (j *job) Log(text string) error { return j.log.Print(j.ref.Task, text) }
+
+// Messages implements stage.Host.
+func (j *job) Messages() <-chan string { return j.messages }
+
+// Ask implements stage.Host.
+func (j *job) Ask(ctx context.Context, request agent.Request) agent.Answer {
+	if j.engine.handle(run.Asked{Ref: j.ref, Request: &request}) != nil {
+		return agent.Answer{}
+	}
+	select {
+	case answer := <-j.answers:
+		return answer
+	case <-ctx.Done():
+	}
+	_ = j.engine.handle(run.Asked{Ref: j.ref})
+	// An answer that came just too late must not be taken for that of the next request.
+	select {
+	case <-j.answers:
+	default:
+	}
+	return agent.Answer{}
+}
+
+// notice is what the notify command reads.
+type notice struct {
+	// Event is "ended" or "needs-person".
+	Event    string `json:"event"`
+	Project  string `json:"project"`
+	Workflow string `json:"workflow,omitempty"`
+	Item     string `json:"item,omitempty"`
+	run.Status
+	Time  time.Time     `json:"time"`
+	Tasks []waitingTask `json:"tasks,omitempty"`
+}
+
+type waitingTask struct {
+	ID    int    `json:"id"`
+	Title string `json:"title"`
+	run.Status
+	*run.Hold
+	Request *agent.Request `json:"request,omitempty"`
+}
+
+func (e *engine) notify(n run.Notice) {
+	r := n.Run
+	if len(r.Notify) == 0 {
+		return
+	}
+	event := notice{Event: "needs-person", Project: e.project.Root, Workflow: r.Name(), Status: r.Summary.Status, Time: time.Now()}
+	if r.Item != nil {
+		event.Item = r.Item.ID
+	}
+	if r.Summary.Finished {
+		event.Event = "ended"
+	}
+	for _, t := range r.Tasks {
+		if t == n.Task || n.Task == nil && t.WaitsForPerson() {
+			event.Tasks = append(event.Tasks, waitingTask{t.ID, t.Spec.Title, t.Status(), t.Hold, t.Asking})
+		}
+	}
+	text, _ := json.Marshal(event)
+	command := proc.Command{Args: r.Notify, Dir: e.project.Root, Env: e.runs[r.ID].environment()}
+	e.effects.Go(func() {
+		ctx, cancel := context.WithTimeoutCause(context.Background(), 30*time.Second, errors.New("it took more than 30 s"))
+		defer cancel()
+		output := plain.NewExcerpt(500, 500)
+		if exit, err := proc.Run(ctx, command, bytes.NewReader(append(text, '\n')), output, output); exit != 0 || err != nil {
+			log.Printf("the notify command failed (exit %d, %v): %s", exit, err, output)
+		}
+	})
+}

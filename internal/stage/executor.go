@@ -1,0 +1,135 @@
+package stage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"cdg/internal/agent"
+	"cdg/internal/plain"
+	"cdg/internal/run"
+)
+
+// maxMessage bounds the part of an agent's last message that is stored. The log has all of it.
+const maxMessage = 16 << 10
+
+// execute has the agent work, or the command run, and checkpoints the result however that ends.
+func (j *job) execute() error {
+	w := &j.Work
+	var failure error
+	if w.Executed != j.Job.Token {
+		if j.Again {
+			// What the agent of a dead engine wrote is safe before the next one can overwrite it.
+			r, err := j.ws.Peek(j.ctx)
+			if err == nil {
+				_, err = j.checkpoint(j.ws.Repo, r.Head, r.Tree)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		w.Output, w.Report = "", ""
+		if failure = j.work(); failure == nil {
+			w.Executed = j.Job.Token
+			failure = j.save()
+		}
+	}
+	err := j.capture()
+	if _, held := errors.AsType[*run.Hold](err); held && failure != nil && j.ws != nil {
+		return failure
+	}
+	return cmp.Or(err, failure)
+}
+
+func (j *job) work() error {
+	if j.Spec.Run != "" {
+		return j.runCommand()
+	}
+	w := &j.Work
+	if w.Session.Agent != j.Agent.Name {
+		w.Session = run.Session{Agent: j.Agent.Name}
+	}
+	out, err := j.turn(j.executorTurn())
+	if errors.Is(err, errNoSession) {
+		j.logf("The session can't be continued, so a new one starts with the task and the handoff")
+		w.Session = run.Session{Agent: j.Agent.Name}
+		out, err = j.turn(j.executorTurn())
+	}
+	w.Message, w.Denials = excerpt(out.Message), nil
+	for _, denial := range out.Denials[:min(len(out.Denials), run.MaxListed)] {
+		w.Denials = append(w.Denials, plain.Line(denial, 300))
+	}
+	return err
+}
+
+func (j *job) executorTurn() turnRequest {
+	req := turnRequest{role: run.Executor, agent: j.Agent, session: &j.Work.Session, prompt: j.Prompt}
+	switch {
+	case j.Work.Session.ID != "":
+		req.prompt = cmp.Or(j.FollowUp, "Go on with the task, and finish it.")
+	case j.FollowUp != "":
+		req.prompt = strings.TrimRight(j.Prompt, "\n") + "\n\n" + j.FollowUp + "\n"
+	}
+	return req
+}
+
+func excerpt(text string) string {
+	kept := plain.NewExcerpt(maxMessage/2, maxMessage/2)
+	_, _ = kept.Write([]byte(text))
+	return strings.TrimSpace(kept.String())
+}
+
+func (j *job) runCommand() error {
+	number, err := j.beginAttempt(run.Executor, "")
+	if err != nil {
+		return err
+	}
+	result, err := j.shell(j.Spec.Run, string(run.Executor), j.Spec.Timeout, number)
+	a := j.attempt()
+	a.Ended, a.Ending, j.Work.Message = time.Now(), agent.Failed, result.summary
+	switch {
+	case err != nil:
+		a.Ending = agent.Interrupted
+		return err
+	case result.timeout > 0:
+		return hold(run.Timeout, "the command %s", result)
+	case result.code != 0:
+		return hold(run.AgentFailed, "the command failed: %s", result)
+	}
+	a.Ending = agent.Succeeded
+	return nil
+}
+
+// report has the reporter write the report. It works read-only, and whatever it writes all the same is dropped.
+func (j *job) report() error {
+	if j.Work.Report != "" {
+		return nil
+	}
+	prompt := fmt.Sprintf("Write a short report on finished work, for the person who will review it: what was done, and what they should look at. "+
+		"Change no file. Your last message is the report.\n\n# The task: %s\n\n%s\n\n# The outcome\n\n%s\n", j.Spec.Title, j.Spec.Prompt, j.Work.Facts())
+	before, err := j.ws.Ignored(j.ctx)
+	if err != nil {
+		return err
+	}
+	var out agent.Outcome
+	err = j.lend(func() (err error) {
+		out, err = j.turn(turnRequest{role: run.Reporter, agent: j.Spec.Reporter, prompt: prompt})
+		return err
+	})
+	if after, _ := j.ws.Ignored(j.ctx); !j.shared() {
+		err = cmp.Or(err, j.ws.Remove(slices.DeleteFunc(slices.Clone(after), func(path string) bool { return slices.Contains(before, path) })))
+	}
+	if h, held := errors.AsType[*run.Hold](err); held && h.Reason != run.UsageLimit && !h.Passing {
+		h.Reason = run.ReportFailed
+	}
+	if err != nil {
+		return err
+	}
+	if j.Work.Report = excerpt(out.Message); j.Work.Report == "" {
+		return hold(run.ReportFailed, "%s wrote no report", j.Spec.Reporter.Name)
+	}
+	return j.save()
+}

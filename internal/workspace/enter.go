@@ -1,0 +1,227 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"cdg/internal/branch"
+	"cdg/internal/git"
+	"cdg/internal/plain"
+	"cdg/internal/project"
+	"cdg/internal/run"
+)
+
+// Rescued holds what was found in idle workspaces when they were reused.
+const Rescued = run.PrivateRoot + "rescued/"
+
+// UnfitError says that a workspace holds something that isn't cdg's to move. It is left as it is.
+type UnfitError struct{ run.Hold }
+
+func unfit(reason run.Reason, format string, args ...any) error {
+	return &UnfitError{run.Hold{Reason: reason, Diagnostic: fmt.Sprintf(format, args...)}}
+}
+
+func listed(paths []string) string { return plain.Line(strings.Join(paths, ", "), 200) }
+
+// registering serialises `git worktree add`, which fails if it meets another that is half done.
+var registering sync.Mutex
+
+// Create makes a pooled workspace with no files yet.
+func Create(ctx context.Context, primary *git.Worktree, dir, commit string) (*Workspace, error) {
+	if entries, err := os.ReadDir(dir); len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, unfit(run.WorkspaceDirty, "%s is no worktree of this repository, and is kept as it is", dir)
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return nil, err
+	}
+	registering.Lock()
+	err := primary.Repo.AddWorktree(ctx, dir, commit)
+	registering.Unlock()
+	if err != nil {
+		return nil, err
+	}
+	return Open(primary, primary.Repo, run.Workspace{Dir: dir, Kind: run.Pooled})
+}
+
+// Acquire readies the workspace for a new tenant, and changes no file yet. A pooled one has whatever it holds saved under
+// a ref, which is returned. A replica must be clean. The error is an UnfitError if another workspace might do.
+func (w *Workspace) Acquire(ctx context.Context, tenant string, f Furnishing) (rescued string, err error) {
+	if w.Dir != w.primary.Dir {
+		if err := project.Mark(w.GitDir, w.primary.Dir); err != nil {
+			return "", err
+		}
+	}
+	// An input that the last task changed may have changed what setup built, even if the new baseline has the old one.
+	if w.notes.Setup != "" && w.notes.Setup != w.setupDigest(f) {
+		w.notes.Setup = ""
+	}
+	switch {
+	case w.Kind != run.Pooled && w.notes.Tenant != tenant:
+		err = w.borrow(ctx, tenant, f)
+	case w.IndexStamp() == "":
+		w.seen = &git.Status{}
+	case w.seen == nil || len(w.seen.Nested)+len(w.seen.Submodules) > 0:
+		rescued, err = w.rescue(ctx)
+	}
+	if err != nil {
+		return "", err
+	}
+	return rescued, w.save()
+}
+
+func (w *Workspace) rescue(ctx context.Context) (string, error) {
+	if err := errors.Join(w.reclaim(ctx), w.ForgetOperation()); err != nil {
+		return "", err
+	}
+	r, err := w.Read(ctx)
+	if err != nil {
+		return "", err
+	}
+	if kept := r.Uncommittable(); len(kept) > 0 {
+		return "", unfit(run.WorkspaceDirty, "%s holds another repository's files (%s), and is kept as it is", w.Dir, listed(kept))
+	}
+	commit := r.Head
+	if len(r.Changed()) > 0 {
+		found := git.NewCommit{Tree: r.Tree, Message: "Found in the idle workspace " + w.Dir, Anonymous: true}
+		if r.Head != "" {
+			found.Parents = []string{r.Head}
+		}
+		if commit, err = w.Repo.Commit(ctx, found); err != nil {
+			return "", err
+		}
+	} else if _, left := w.left(); r.Branch != "" || r.Head == left {
+		return "", nil
+	}
+	ref := Rescued + branch.Stamp(time.Now()) + "-" + git.Short(commit)
+	return ref, w.Repo.UpdateRefs(git.RefUpdate{Ref: ref, New: commit, Force: true})
+}
+
+func (w *Workspace) borrow(ctx context.Context, tenant string, f Furnishing) error {
+	if op := w.Operation(); op != "" {
+		return unfit(run.OperationInProgress, "a %s is in progress in %s", op, w.Dir)
+	}
+	r, err := w.Peek(ctx)
+	if err != nil {
+		return err
+	}
+	if changed := r.Changed(); len(changed) > 0 {
+		return unfit(run.WorkspaceDirty, "%s has uncommitted changes (%s)", w.Dir, listed(changed))
+	}
+	if w.notes.Home == nil {
+		w.notes.Home = &home{r.Branch, r.Head}
+		w.notes.Given = w.protected(f.Rules)
+	}
+	w.notes.Tenant = tenant
+	if r.Branch != "" {
+		return nil
+	}
+	// Once HEAD moves, nothing else may hold a detached commit.
+	return w.Repo.UpdateRefs(git.RefUpdate{Ref: run.PrivateRoot + "homes/" + r.Head, New: r.Head, Force: true})
+}
+
+// Enter checks out a branch or, if it is empty, a commit, and clears away what an earlier task left.
+func (w *Workspace) Enter(ctx context.Context, name, commit string, f Furnishing) error {
+	before := w.seen
+	if err := errors.Join(w.Remove(w.notes.Copied), w.ForgetOperation()); err != nil {
+		return err
+	}
+	w.notes.Copied, w.seen = nil, nil
+	if err := w.Switch(ctx, name, commit, w.Kind == run.Pooled); err != nil {
+		if w.Kind != run.Pooled {
+			return &run.Hold{Reason: run.CheckoutFailed, Diagnostic: fmt.Sprintf("cannot check out in %s: %v", w.Dir, err)}
+		}
+		return err
+	}
+	if err := w.UpdateSubmodules(ctx); err != nil {
+		return err
+	}
+	w.Leave(commit)
+	// With no ignored or made file before, every file was in the index, and the checkout has dealt with them all.
+	if before != nil && len(before.Ignored)+len(w.notes.Made) == 0 && !w.Has(".gitmodules") {
+		w.seen = &git.Status{Head: commit}
+	} else if err := w.sweep(ctx, f); err != nil {
+		return err
+	}
+	return w.save()
+}
+
+// sweep removes the files that were ignored before and aren't now, and ignored ones at protected paths.
+func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
+	status, err := w.Status(ctx)
+	if err != nil {
+		return err
+	}
+	w.seen = &status
+	var made, stray []string
+	for _, path := range slices.Concat(status.Untracked, status.Nested) {
+		// In a replica such a file is the user's, and their other branch ignored it.
+		if w.made(path) || w.Kind != run.Pooled {
+			made = append(made, path)
+		} else {
+			stray = append(stray, path)
+		}
+	}
+	slices.Sort(made)
+	w.notes.Made, status.Untracked, status.Nested = made, nil, nil
+	if w.Kind == run.Pooled {
+		stray = append(stray, w.foreign(f)...)
+	}
+	return w.Remove(stray)
+}
+
+// foreign lists the ignored, protected files that aren't as they were given. If one of setup's is among them, or gone, setup must run again.
+func (w *Workspace) foreign(f Furnishing) (paths []string) {
+	found := w.protected(f.Rules)
+	for path, digest := range w.notes.Given {
+		if found[path] == digest || w.Kind != run.Pooled {
+			delete(found, path)
+		} else if f.Rules.Match(path) {
+			w.notes.Setup = ""
+		}
+	}
+	return slices.Collect(maps.Keys(found))
+}
+
+// Return puts a replica back on what it had checked out, unless it has been edited since its task was decided.
+func (w *Workspace) Return(ctx context.Context, f Furnishing) error {
+	home := w.notes.Home
+	if home == nil {
+		return nil
+	}
+	r, err := w.Peek(ctx)
+	if err != nil {
+		return err
+	}
+	w.notes.Tenant = ""
+	if changed := r.Changed(); len(changed) > 0 {
+		return errors.Join(fmt.Errorf("%s has uncommitted changes (%s)", w.Dir, listed(changed)), w.save())
+	}
+	if err := w.Remove(slices.Concat(w.notes.Copied, w.foreign(f))); err != nil {
+		return err
+	}
+	if tip, _ := w.Repo.Resolve(git.Heads + home.Branch); tip == "" {
+		home.Branch = ""
+	}
+	if err := w.Switch(ctx, home.Branch, home.Commit, false); err != nil {
+		return errors.Join(err, w.save())
+	}
+	// What only the task's own .gitignore ignored would now make the replica dirty.
+	after, err := w.Status(ctx)
+	if err != nil {
+		return err
+	}
+	stray := slices.DeleteFunc(after.Untracked, func(path string) bool {
+		return w.made(path) || !slices.ContainsFunc(r.Ignored, func(entry string) bool { return strings.HasPrefix(path, entry) })
+	})
+	w.notes.Home, w.notes.Copied, w.notes.Given = nil, nil, nil
+	return errors.Join(w.Remove(stray), w.UpdateSubmodules(ctx), w.save())
+}

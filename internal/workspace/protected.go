@@ -1,0 +1,106 @@
+package workspace
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cdg/internal/project"
+	"cdg/internal/protect"
+)
+
+// bulk is the size from which an ignored folder counts as dependencies or a cache, and is searched only for the patterns that name it.
+const bulk = 1000
+
+// scan makes sure of a current status.
+func (w *Workspace) scan(ctx context.Context) error {
+	if w.seen != nil {
+		return nil
+	}
+	status, err := w.Status(ctx)
+	if err == nil {
+		status.Nested = slices.DeleteFunc(status.Nested, w.made)
+		w.seen = &status
+	}
+	return err
+}
+
+// Touched notes that a program has run in the workspace, so that no earlier scan holds.
+func (w *Workspace) Touched() { w.seen = nil }
+
+// Uncommitted returns a digest of each protected file that no commit would hold: the ignored ones, and those that copy or setup made.
+func (w *Workspace) Uncommitted(ctx context.Context, rules protect.Rules) (map[string]string, error) {
+	if err := w.scan(ctx); err != nil {
+		return nil, err
+	}
+	return w.protected(rules), nil
+}
+
+// Ignored lists the ignored files and folders.
+func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
+	if err := w.scan(ctx); err != nil {
+		return nil, err
+	}
+	return w.seen.Ignored, nil
+}
+
+func (w *Workspace) protected(rules protect.Rules) map[string]string {
+	found := map[string]string{}
+	for _, entry := range slices.Concat(w.seen.Ignored, w.notes.Made) {
+		if dir, isDir := strings.CutSuffix(entry, "/"); isDir {
+			maps.Copy(found, w.search(dir, rules, false))
+		} else if rules.Match(entry) && w.Has(entry) {
+			found[entry] = digest(filepath.Join(w.Dir, entry))
+		}
+	}
+	return found
+}
+
+func (w *Workspace) search(dir string, rules protect.Rules, anchoredOnly bool) map[string]string {
+	found, visited := map[string]string{}, 0
+	_ = filepath.WalkDir(filepath.Join(w.Dir, dir), func(file string, d fs.DirEntry, err error) error {
+		name := file[len(w.Dir)+1:]
+		switch visited++; {
+		case err != nil:
+		case visited > bulk && !anchoredOnly:
+			return fs.SkipAll
+		case !d.IsDir():
+			if rules.Match(name) {
+				found[name] = digest(file)
+			}
+		// cdg's own state changes all the time where the primary is a workspace.
+		case name == project.DirName+"/local" || d.Name() == ".git" || !rules.MayMatchUnder(name, anchoredOnly):
+			return fs.SkipDir
+		}
+		return nil
+	})
+	if visited > bulk && !anchoredOnly {
+		return w.search(dir, rules, true)
+	}
+	return found
+}
+
+// digest describes a file's mode and content.
+func digest(file string) string {
+	info, err := os.Lstat(file)
+	if err != nil {
+		return ""
+	}
+	sum := sha256.New()
+	if target, err := os.Readlink(file); err == nil {
+		_, _ = io.WriteString(sum, target)
+	} else if info.Mode().IsRegular() {
+		if content, err := os.Open(file); err == nil {
+			_, _ = io.Copy(sum, content)
+			_ = content.Close()
+		}
+	}
+	return fmt.Sprintf("%o %.16x", uint32(info.Mode()&(fs.ModeType|0o100)), sum.Sum(nil))
+}

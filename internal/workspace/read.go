@@ -1,0 +1,159 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"cdg/internal/git"
+	"cdg/internal/run"
+)
+
+// Reading is a workspace's state at one moment.
+type Reading struct {
+	git.Status
+	// Tree is its whole content, less ignored files and those that copy and setup made.
+	Tree string
+	// Operation names a Git operation that is half done, so that the files are nobody's result.
+	Operation string
+}
+
+// Uncommittable lists the folders whose files no commit of this repository can hold.
+func (r Reading) Uncommittable() []string { return slices.Concat(r.Nested, r.Submodules) }
+
+// Peek reads the workspace, and changes nothing in it.
+func (w *Workspace) Peek(ctx context.Context) (r Reading, err error) {
+	hidden := w.Kind != run.Shared && !w.asLeft()
+	err = w.WithPrivateIndex(func(private *git.Worktree) error {
+		if hidden {
+			if err := private.Reveal(ctx, false); err != nil {
+				return err
+			}
+		}
+		r, err = w.read(ctx, private)
+		return err
+	})
+	w.seen = &r.Status
+	return r, err
+}
+
+// Read reads the workspace and stages its content, unless an operation is half done. No process may be at work in it.
+func (w *Workspace) Read(ctx context.Context) (Reading, error) {
+	if w.Kind == run.Shared {
+		return w.Peek(ctx)
+	}
+	if err := w.reclaim(ctx); err != nil {
+		return Reading{}, err
+	}
+	if w.Operation() != "" {
+		r, err := w.Peek(ctx)
+		if err != nil || r.Operation != "" {
+			return r, err
+		}
+		if err := w.ForgetOperation(); err != nil {
+			return r, err
+		}
+	}
+	r, err := w.read(ctx, w.Worktree)
+	w.seen = &r.Status
+	return r, err
+}
+
+func (w *Workspace) read(ctx context.Context, tree *git.Worktree) (r Reading, err error) {
+	if r.Status, err = tree.Status(ctx); err != nil {
+		return r, err
+	}
+	if w.notes.SettingUp {
+		w.claim(r.Status) // cdg died while setup ran
+	}
+	r.Nested = slices.DeleteFunc(r.Nested, w.made)
+	r.Untracked = slices.DeleteFunc(r.Untracked, w.made)
+	if op := w.Operation(); op == "rebase" || op != "" && len(r.Unmerged) > 0 {
+		r.Operation = op
+	}
+	r.Tree, err = tree.Content(ctx, r.Status, w.made)
+	return r, err
+}
+
+// reclaim undoes whatever would keep Git from seeing or writing every file.
+func (w *Workspace) reclaim(ctx context.Context) error {
+	if w.Kind == run.Pooled {
+		if err := errors.Join(w.Unlock(), w.ForgetSettings()); err != nil {
+			return err
+		}
+	}
+	if w.asLeft() {
+		return nil
+	}
+	return w.Reveal(ctx, true)
+}
+
+// HoldsMade reports whether one of the paths is a file that must never be committed.
+func (w *Workspace) HoldsMade(paths func() ([]string, error)) (bool, error) {
+	if len(w.notes.Made) == 0 {
+		return false, nil
+	}
+	list, err := paths()
+	return slices.ContainsFunc(list, w.made), err
+}
+
+// Show makes the index and the files those of a tree. The caller has saved whatever else they held.
+// It removes the untracked files of reading, or none if it is nil.
+func (w *Workspace) Show(ctx context.Context, tree string, reading *Reading) error {
+	w.seen = nil
+	if err := errors.Join(w.reclaim(ctx), w.ForgetOperation()); err != nil {
+		return err
+	}
+	if reading != nil {
+		// Staged, they are known to Git, which then rewrites or removes only those that differ.
+		if _, err := w.Content(ctx, reading.Status, w.made); err != nil {
+			return err
+		}
+	}
+	if err := w.ResetFiles(ctx, tree); err != nil {
+		return err
+	}
+	return w.UpdateSubmodules(ctx)
+}
+
+// Remove deletes files and folders of the workspace, and the folders that this leaves empty.
+func (w *Workspace) Remove(paths []string) error {
+	if len(paths) == 0 {
+		return nil
+	}
+	// Through a Root, no symlink that an agent left can lead the deletion out of the workspace.
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, path := range paths {
+		path = filepath.Clean(path)
+		if w.FileAbove(path) != "" {
+			continue
+		}
+		if err := root.RemoveAll(path); err != nil {
+			return err
+		}
+		for dir := filepath.Dir(path); dir != "." && root.Remove(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+	}
+	return nil
+}
+
+// Nested lists the untracked repositories that the last scan found.
+func (w *Workspace) Nested() []string {
+	if w.seen == nil {
+		return nil
+	}
+	return w.seen.Nested
+}
+
+// Tracked stages the edits of tracked files, and returns the index's tree.
+func (w *Workspace) Tracked(ctx context.Context, status git.Status) (string, error) {
+	status.Untracked = nil
+	return w.Content(ctx, status, w.made)
+}
