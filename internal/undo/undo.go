@@ -62,6 +62,15 @@ func (r Record) Write(ctx context.Context, repo *git.Repo) (git.RefUpdate, error
 	if err != nil {
 		return git.RefUpdate{}, err
 	}
-	id, err := repo.Commit(ctx, git.NewCommit{Tree: tree, Parents: slices.Compact(parents), Message: string(message), Anonymous: true})
+	// Parents go on Git's command line, so a great many hang from commits of their own.
+	const most = 1000
+	for parents = slices.Compact(parents); len(parents) > most; parents = parents[most:] {
+		bundle, err := repo.Commit(ctx, git.NewCommit{Tree: tree, Parents: parents[:most], Message: "Keep for undo", Anonymous: true})
+		if err != nil {
+			return git.RefUpdate{}, err
+		}
+		parents = append(parents, bundle)
+	}
+	id, err := repo.Commit(ctx, git.NewCommit{Tree: tree, Parents: parents, Message: string(message), Anonymous: true})
 	return git.RefUpdate{Ref: r.Ref(), New: id, Force: true}, err
 }
