@@ -105,4 +105,3 @@ func inUse(r *run.Run) ruling {
 	}
 	return ruling{reason: r.Name() + " hasn't finished"}
 }
-

@@ -108,7 +108,9 @@ func Make(ctx context.Context, s Scope) (*Plan, error) {
 	return p.Plan, p.planPrivate(ctx)
 }
 
-func (p *planner) covers(name string) bool { return len(p.Names) == 0 || slices.Contains(p.Names, name) }
+func (p *planner) covers(name string) bool {
+	return len(p.Names) == 0 || slices.Contains(p.Names, name)
+}
 
 // ruling is why something stays. With no reason, it goes.
 type ruling struct {
