@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"strings"
+
+	"cdg/internal/api"
+)
+
+func (p *printer) outcomes(views []*api.Workflow) {
+	for i, w := range views {
+		if i > 0 {
+			p.printf("\n")
+		}
+		p.outcome(w)
+	}
+}
+
+// outcome says how a run ended or, if it hasn't, what it waits for.
+func (p *printer) outcome(w *api.Workflow) {
+	facts := []string{tally(w.Counts)}
+	if took := elapsed(w.Status, w.Started, w.Ended); took != "" {
+		facts = append(facts, took)
+	}
+	if used := spent(tokens, allTasks(w)...); used != "" {
+		facts = append(facts, "tokens "+used+", cost "+spent(cost, allTasks(w)...))
+	}
+	if w.Item != "" {
+		facts = facts[1:]
+	}
+	summary := ""
+	if len(facts) > 0 {
+		summary = " (" + strings.Join(facts, "; ") + ")"
+	}
+	who := bold.of(name(w))
+	switch {
+	case w.Finished && w.Item != "" && w.Result.Wanted():
+		p.printf("%s has %s on %s%s.\n", who, green.of("landed"), w.Target, summary)
+		p.hints(hint("Read it", "cdg exec diff", w.Item), hint("Close it", "cdg register close", w.Item))
+	case w.Finished:
+		p.printf("%s is %s%s.\n", who, state(w.Status), summary)
+		p.result(w)
+	case w.Sleeping:
+		p.printf("%s %s%s.\n", who, yellow.of("waits to try again"), summary)
+	case w.Counts[blocked] == len(w.Tasks) && w.Started.IsZero() && !w.Integration.WaitsForPerson:
+		p.printf("%s %s behind one that needs you.\n", who, yellow.of("waits in the queue"))
+		p.hints(api.Hint{Text: "To see what waits for you", Command: "cdg inbox"})
+	default:
+		p.printf("%s %s%s.\n", who, yellow.of("needs you"), summary)
+	}
+	p.stops(w)
+}
+
+// result says where the work of a finished workflow is.
+func (p *printer) result(w *api.Workflow) {
+	switch {
+	case w.Shared:
+		p.printf("Its changes are in the shared workspace, uncommitted.\n")
+	case w.Result.Wanted() && w.IntegrationBranch != "":
+		p.printf("The result is on %s.\n", bold.of(w.IntegrationBranch))
+		p.hints(hint("Read it", "cdg dag diff", w.Workflow), hint("Merge it", "cdg dag merge", w.Workflow))
+	case len(w.Snapshots) > 0:
+		p.printf("Its work is saved as %s.\n", w.Snapshots[len(w.Snapshots)-1])
+	}
+}

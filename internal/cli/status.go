@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"cdg/internal/agent"
+	"cdg/internal/api"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var watch bool
+	return a.statusFlags(&cobra.Command{
+		Use:   "status",
+		Short: "List the queue, then the workflows in planning and the reviewed ones",
+		Args:  cobra.NoArgs,
+		RunE: a.withClient(func(ctx context.Context, c *api.Client, _ []string) error {
+			return a.show(ctx, c, watch, func() (any, func(*printer), error) {
+				o, err := c.Status()
+				return o, func(p *printer) { p.overview(o) }, err
+			})
+		}),
+	}, &watch)
+}
+
+func (p *printer) overview(o api.Overview) {
+	all := slices.Concat(o.Queue, o.Items, o.Planning, o.Reviewed)
+	if len(all) == 0 {
+		p.printf("There is no workflow yet. Write one in .codedag/dags, or have an agent do it.\n")
+		p.hints(api.Hint{Text: "To plan one", Command: `cdg plan "GOAL"`})
+		return
+	}
+	rows := make([]row, len(all))
+	for i, w := range all {
+		// An overview has no attempts to tell an agent that reported nothing from a run with no agent.
+		known := func(word func(agent.Usage) string) string {
+			if w.Started.IsZero() {
+				return ""
+			}
+			return word(w.Usage)
+		}
+		rows[i] = row{cmp.Or(w.Item, w.Workflow), fullState(w.Status), w.Reason, tally(w.Counts), elapsed(w.Status, w.Started, w.Ended), known(tokens), known(cost)}
+	}
+	p.table([]string{"WORKFLOW", "STATUS", "REASON", "TASKS", "TIME", "TOKENS", "COST"}, rows)
+	if slices.ContainsFunc(all, func(w api.Workflow) bool { return w.NeedsPerson || w.Counts[asking] > 0 }) {
+		p.printf("\n")
+		p.hints(api.Hint{Text: "To see what waits for you", Command: "cdg inbox"})
+	}
+	p.engineDown(all...)
+}
+
+func (a *app) dagStatusCommand() *cobra.Command {
+	var watch bool
+	var flagged string
+	cmd := &cobra.Command{
+		Use:   "status [WF]",
+		Short: "Show a workflow and its tasks",
+		Example: `  cdg dag status feature --watch
+  cdg dag status feature --json | jq '.tasks[] | select(.reason) | .id'`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.withClient(func(ctx context.Context, c *api.Client, args []string) error {
+			var w *api.Workflow
+			name := cmp.Or(optional(args), flagged)
+			return a.show(ctx, c, watch, func() (_ any, _ func(*printer), err error) {
+				if w == nil || c.Superseded(w) || name == "" && w.Finished {
+					w, err = c.Workflow(name)
+				} else {
+					_, err = c.Refresh(w)
+				}
+				return w, func(p *printer) { p.workflow(w) }, err
+			})
+		}),
+	}
+	a.workflowFlag(cmd, &flagged)
+	cmd.ValidArgsFunction = firstOnly(a.completeWorkflows)
+	return a.statusFlags(cmd, &watch)
+}
+
+func (p *printer) workflow(w *api.Workflow) {
+	p.fields(
+		field{"Workflow", bold.of(w.Workflow)},
+		field{"Status", fullState(w.Status)},
+		field{"Reason", w.Reason},
+		field{"Tasks", tally(w.Counts)},
+		field{"Integration Branch", w.IntegrationBranch},
+		field{"Base Commit", w.BaseCommit},
+		field{"Workspace", w.Workspace},
+		field{"Snapshots", strings.Join(w.Snapshots, "\n")},
+		field{"Time", elapsed(w.Status, w.Started, w.Ended)},
+		field{"Tokens", spent(tokens, allTasks(w)...)},
+		field{"Cost", spent(cost, allTasks(w)...)},
+		field{"Remarks", strings.Join(w.Remarks, "\n")},
+	)
+	rows := make([]row, len(w.Tasks))
+	for i, t := range w.Tasks {
+		rows[i] = row{t.ID, t.Title, state(t.Status), detail(&t), joinIDs(t.Dependencies), t.Agent, elapsed(t.Status, t.Started, t.Ended), spent(tokens, t), spent(cost, t)}
+	}
+	p.printf("\n")
+	p.table([]string{"ID", "TITLE", "STATUS", "DETAIL", "NEEDS", "AGENT", "TIME", "TOKENS", "COST"}, rows)
+	p.stops(w)
+	p.engineDown(*w)
+}
+
+func (a *app) inboxCommand() *cobra.Command {
+	var watch bool
+	return a.statusFlags(&cobra.Command{
+		Use:   "inbox",
+		Short: "List everything that waits for a person, each with its command",
+		Args:  cobra.NoArgs,
+		RunE: a.withClient(func(ctx context.Context, c *api.Client, _ []string) error {
+			return a.show(ctx, c, watch, func() (any, func(*printer), error) {
+				inbox, err := c.Inbox()
+				return inbox, func(p *printer) { p.inbox(inbox) }, err
+			})
+		}),
+	}, &watch)
+}
+
+func (p *printer) inbox(inbox []api.Waiting) {
+	if len(inbox) == 0 {
+		p.printf("Nothing waits for you.\n")
+	}
+	for i, waiting := range inbox {
+		if i > 0 {
+			p.printf("\n")
+		}
+		if waiting.Item == "" && waiting.ID != 0 {
+			p.printf("%s: ", waiting.Workflow)
+		}
+		p.stop(&api.Workflow{Workflow: waiting.Workflow, Item: waiting.Item}, &waiting.Task)
+	}
+}
