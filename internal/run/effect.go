@@ -42,6 +42,8 @@ type Order struct {
 	Again bool
 	// Handover is set when the workspace was read by a job that has only just ended, so that nobody can have edited it.
 	Handover bool
+	// Midway is set when a task that will go on gives its workspace up.
+	Midway bool
 	// Next is the stage that a prepare leads to.
 	Next Stage
 

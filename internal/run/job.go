@@ -36,6 +36,8 @@ func (s *step) order(t *Task) Order {
 	case Executor:
 		o.Agent, _ = s.executor(t)
 		o.Prompt, o.FollowUp = t.prompt(), t.followUp()
+	case Release:
+		o.Midway = t.State == Blocked && !t.whole()
 	case Announce:
 		o.Blockage = t.blockage()
 	}

@@ -31,7 +31,8 @@ func (s *step) judge(t *Task, v *Verdict) {
 // judged applies a verdict once the branch is as it says, or notes why it couldn't be made so.
 func (s *step) judged(t *Task, v *Verdict, failure *Hold) {
 	if s.refused(t, failure) {
-		if t.whole() && t.Stale {
+		// Its tasks have their verdicts, so a workflow that is left to itself would go on to accept what remains.
+		if t.whole() && (t.Stale || t.State == Blocked) {
 			s.hold(t, failure)
 		}
 		return

@@ -244,4 +244,8 @@ func (s *step) requeue(t *Task) {
 	}
 	t.State, t.Hold, t.Mark = Blocked, nil, ""
 	s.changed(t)
+	// The tasks that it waits for may have no other replica to run in.
+	if t.waiting > 0 && t.Workspace.borrowed() {
+		s.vacate(t)
+	}
 }

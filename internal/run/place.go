@@ -95,8 +95,10 @@ func (r *Run) allUnfit() *Hold {
 
 // vacate takes the task's workspace away. A replica must first go back to what it had checked out.
 func (s *step) vacate(t *Task) {
-	if t.Workspace.Kind == Replica || t.Workspace.Kind == Clone {
-		s.startJob(t, Job{Stage: Release})
+	if t.Workspace.borrowed() {
+		if t.Job == nil {
+			s.startJob(t, Job{Stage: Release})
+		}
 		return
 	}
 	if dir := t.Workspace.Dir; t.Workspace.Kind == Pooled {

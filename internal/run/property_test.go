@@ -168,7 +168,7 @@ func (w *world) driveToEnd(last Action) {
 			w.tick()
 		case slices.ContainsFunc(runs, func(r *Run) bool { return !r.Summary.Stuck }):
 			w.Fatal("nothing moves, and not every run says that it needs a person")
-		case last == Cancel && runs[0].Verdict == nil:
+		case last == Cancel:
 			w.must(Review{Targets: []Target{{Run: runs[0].ID}}, Verdict: Verdict{Action: Cancel, Downstream: Proceed}})
 		default:
 			w.helpOn()

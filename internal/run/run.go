@@ -124,6 +124,8 @@ type Workspace struct {
 	Kind WorkspaceKind `json:"kind"`
 }
 
+func (w Workspace) borrowed() bool { return w.Kind == Replica || w.Kind == Clone }
+
 // WorkspaceKind says whose a workspace is.
 type WorkspaceKind string
 

@@ -65,7 +65,8 @@ func (s *step) advance(r *Run) {
 	for t := s.nextReady(r); t != nil; t = s.nextReady(r) {
 		s.launch(t)
 	}
-	if r.Verdict != nil && r.owed == 0 && whole.Job == nil {
+	// With no job left, what is still owed waits for a task that has stopped, and the verdict is refused.
+	if r.Verdict != nil && whole.Job == nil && (r.owed == 0 || len(r.running) == 0) {
 		s.judgeWhole(r)
 	}
 	switch {

@@ -213,7 +213,7 @@ func (t *Task) Refused() error {
 }
 
 // Settling reports whether a verdict on the workflow has yet to take its effect.
-func (r *Run) Settling() bool { return r.Verdict != nil && len(r.running) > 0 || r.Whole().Settling() }
+func (r *Run) Settling() bool { return r.Verdict != nil || r.Whole().Settling() }
 
 // Settling reports whether a command on the task has yet to take its effect.
 func (t *Task) Settling() bool {

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -148,7 +149,27 @@ func (j *job) release() error {
 	if j.ws == nil {
 		return nil
 	}
+	if j.Midway && j.entered() {
+		if err := j.commitAll(); err != nil {
+			return err
+		}
+	}
 	return j.ws.Return(j.ctx, j.furnishing())
+}
+
+// commitAll puts whatever the workspace holds on the task's branch.
+func (j *job) commitAll() error {
+	if err := cmp.Or(j.abandonConflict(), j.settle()); err != nil {
+		return err
+	}
+	v, err := j.examine()
+	if err == nil {
+		v, err = j.seal(v, j.message())
+	}
+	if err != nil {
+		return err
+	}
+	return j.show(v, false)
 }
 
 func (j *job) whole() bool { return j.Task == 0 }
