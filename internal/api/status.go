@@ -85,7 +85,7 @@ func (c *Client) Workflow(name string) (*Workflow, error) {
 		}
 		return nil, err
 	}
-	w = &Workflow{Workflow: f.name, File: plan.File, Shared: plan.Shared, Status: run.Status{Phase: run.Planning}}
+	w = &Workflow{Workflow: f.name, File: plan.File, Shared: plan.Shared, Status: run.Status{Phase: run.Planning}, Actions: []string{"submit"}}
 	for i := range plan.Tasks {
 		w.Tasks = append(w.Tasks, plannedTask(&plan.Tasks[i]))
 	}
@@ -100,6 +100,9 @@ func (c *Client) Refresh(w *Workflow) (changed []Task, err error) {
 		return nil, err
 	}
 	r, err := s.Since(w.runID, w.rev)
+	if err == nil && w.rev != 0 && r.Closed() != w.closed {
+		r, err = s.Since(w.runID, 0) // every task's actions have changed
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -54,8 +54,12 @@ type Workflow struct {
 	Snapshots   []string `json:"snapshots,omitempty"`
 	Remarks     []string `json:"remarks,omitempty"`
 	Tasks       []Task   `json:"tasks,omitempty"`
+	// Actions names what applies to it now: merge, unpause, recover, accept, defer, cancel, pause, kill or submit.
+	// An Overview has none.
+	Actions []string `json:"actions,omitempty"`
 
 	runID, rev int64
+	closed     bool
 }
 
 // Task is a task of a workflow.
@@ -97,6 +101,8 @@ type Task struct {
 	Ended    time.Time     `json:"ended,omitzero"`
 	// WaitsForPerson is set when it stays as it is until a person does something.
 	WaitsForPerson bool `json:"waitsForPerson,omitempty"`
+	// Actions names what applies to it now: answer, approve, deny, unpause, recover, a verdict, send, pause or kill.
+	Actions []string `json:"actions,omitempty"`
 }
 
 // Task returns the task with that id, or nil. Task 0 is Integration.
@@ -125,6 +131,7 @@ func taskView(r *run.Run, t *run.Task) Task {
 	v.Snapshots, v.Protected = append(v.Snapshots, w.Snapshots...), slices.Sorted(maps.Keys(w.Protected))
 	v.Checks, v.Denials, v.Remarks, v.Note, v.Overrides = w.Checks, w.Denials, w.Remarks, t.Note, t.Overrides
 	v.Attempts, v.Usage, v.Started, v.Ended = w.Attempts, w.Usage(), t.Started, t.Ended
+	v.Actions = r.Actions(t)
 	if t.State != run.Decided {
 		v.Stage = t.Stage
 	}
@@ -193,6 +200,7 @@ func (w *Workflow) update(r *run.Run, enginePid int) (changed []Task) {
 	}
 	whole := w.Integration
 	w.Stop, w.Workspace, w.Snapshots, w.Remarks = whole.Stop, whole.Workspace, whole.Snapshots, whole.Remarks
+	w.Actions, w.closed = r.WorkflowActions(whole.Actions), r.Closed()
 	if w.EngineDown && !w.NeedsPerson {
 		w.Next = append([]Hint{{"The engine isn't running. To go on", command("dag wait", w.Workflow)}}, w.Next...)
 	}
