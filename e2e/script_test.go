@@ -33,8 +33,9 @@
 // the line "WORKFLOW TASK STAGE ATTEMPT" to $WORK/agent/calls. As the executor it then runs the prompt's lines that start
 // with "$ ", in one shell with set -e. Last, it runs $WORK/STAGE.sh if there is one: executor.sh, conflict.sh or reporter.sh.
 // To continue, a text agent gets its first prompt again, so those lines run again: test $CDG_ATTEMPT to tell the turns apart.
+// Exit 75 is a usage limit, which holds that agent back in every run of the project until retryDelay has passed.
 //
-// A test that needs Go, such as one with a mock API or a terminal, uses cdgtest.New.
+// A test that needs Go, such as one with a mock API or a terminal, uses cdgtest.New and its Terminal.
 package e2e
 
 import (
