@@ -140,7 +140,7 @@ func (s *step) judgeWhole(r *Run) {
 func (s *step) reopen(t *Task) {
 	r := t.run
 	for _, d := range append(t.dependants(), r.Whole()) {
-		built := d.begun() && (d.State != Decided || d.Result.Wanted()) && (d.Job == nil || d.Job.Stage != Judge || !d.Job.Verdict.Action.Final())
+		built := d.begun() && (d.State != Decided || d.Result.Wanted()) && !d.concluding()
 		if !built && !d.whole() || r.Plan.Shared && !d.whole() {
 			continue
 		}

@@ -75,7 +75,7 @@ func (e Review) onTasks(g Target, tasks []*Task) ([]*Task, error) {
 	var open, decided, unstarted []*Task
 	for _, t := range tasks {
 		switch {
-		case t.run.Verdict != nil:
+		case t.run.Verdict != nil || t.run.Whole().concluding():
 			return nil, fmt.Errorf("cannot %s %s: a verdict on the workflow is being applied", e.Action, t.label())
 		case !t.open():
 			decided = append(decided, t)

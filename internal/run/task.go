@@ -189,6 +189,11 @@ func (t *Task) begun() bool {
 	return t.Work.Baseline != "" || t.Workspace.Dir != "" || t.Job != nil && t.Job.inPipeline()
 }
 
+// concluding reports whether a final verdict is being applied to the task's branch.
+func (t *Task) concluding() bool {
+	return t.Job != nil && t.Job.Stage == Judge && t.Job.Verdict.Action.Final()
+}
+
 // WaitsForPerson reports whether the task stays as it is until a person does something.
 func (t *Task) WaitsForPerson() bool {
 	return t.Asking != nil || t.State == Done || t.State == Paused || t.State == Killed || t.State == Held && t.Hold.RetryAt.IsZero()
