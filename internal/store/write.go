@@ -29,6 +29,11 @@ func (s *Store) save(c run.Changes, place func(*run.Task) logfile.Place) error {
 	if err := s.prepare(c.Durable); err != nil {
 		return err
 	}
+	// place may read the store, whose one connection the transaction takes.
+	places := make([]logfile.Place, len(c.Tasks))
+	for i, t := range c.Tasks {
+		places[i] = place(t)
+	}
 	tx, err := s.db.Begin()
 	if err != nil {
 		return err
@@ -38,8 +43,8 @@ func (s *Store) save(c run.Changes, place func(*run.Task) logfile.Place) error {
 		w.exec(saveRun, r.ID, r.Name(), r.Summary.Finished, w.json(r.Summary), w.json(r))
 		w.exec(saveLatest, r.Name(), r.ID)
 	}
-	for _, t := range c.Tasks {
-		w.exec(saveTask, t.Ref().Run, t.ID, w.json(t), w.json(place(t)))
+	for i, t := range c.Tasks {
+		w.exec(saveTask, t.Ref().Run, t.ID, w.json(t), w.json(places[i]))
 	}
 	for _, t := range c.Specs {
 		w.exec(saveSpec, t.Ref().Run, t.ID, w.json(t.Spec))
