@@ -24,7 +24,10 @@ func (s *screen) draw(staying, frame string) {
 		lines = append(lines[:room-1], s.paint(dim, fmt.Sprintf("… %d more lines", len(lines)-room+1)))
 	}
 	var text strings.Builder
-	text.WriteString("\r" + ansi.EraseLineRight + strings.ReplaceAll(staying, "\n", "\n"+ansi.EraseLineRight))
+	if staying != "" {
+		text.WriteString(eraseFrame()) // a line that wraps would run into it
+	}
+	text.WriteString("\r" + staying + ansi.EraseLineRight)
 	// With wrapping off, a character that the terminal draws wider than we reckon can't add a line.
 	text.WriteString(ansi.ResetModeAutoWrap)
 	for _, line := range lines {
@@ -41,7 +44,11 @@ func (s *screen) draw(staying, frame string) {
 func (s *screen) clear() {
 	if s.shown != "" {
 		s.shown = ""
-		// Some terminals save the whole window to their history when it is erased from its first cell.
-		s.raw("\r" + ansi.EraseLineRight + "\n" + ansi.EraseScreenBelow + ansi.CursorUp(1))
+		s.raw(eraseFrame())
 	}
+}
+
+// eraseFrame takes two steps, since some terminals save the whole window to their history when it is erased from its first cell.
+func eraseFrame() string {
+	return "\r" + ansi.EraseLineRight + "\n" + ansi.EraseScreenBelow + ansi.CursorUp(1)
 }
