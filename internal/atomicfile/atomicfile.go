@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/google/renameio/v2"
+
+	"cdg/internal/crashpoint"
 )
 
 // maxLinks is Linux's own limit on the symlinks in one path.
@@ -38,6 +40,7 @@ func write(path string, data []byte, perm fs.FileMode) error {
 	if err := renameio.WriteFile(path, data, perm, renameio.WithTempDir(filepath.Dir(path))); err != nil {
 		return err
 	}
+	crashpoint.At("file written")
 	// The rename is durable only once its folder is.
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {

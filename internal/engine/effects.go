@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cdg/internal/agent"
+	"cdg/internal/crashpoint"
 	"cdg/internal/logfile"
 	"cdg/internal/plain"
 	"cdg/internal/proc"
@@ -72,6 +73,7 @@ func (e *engine) startJob(order run.Order) {
 	e.jobs[order.Ref] = j
 	e.effects.Go(func() {
 		defer cancel()
+		crashpoint.Within(order.Job.Token)
 		outcome := runner.Do(ctx, order, j)
 
 		e.mu.Lock()
@@ -95,7 +97,10 @@ func (j *job) Save(work run.Work) error {
 }
 
 // Log implements stage.Host.
-func (j *job) Log(text string) error { return j.log.Print(j.ref.Task, text) }
+func (j *job) Log(text string) error {
+	defer crashpoint.At("line logged")
+	return j.log.Print(j.ref.Task, text)
+}
 
 // Messages implements stage.Host.
 func (j *job) Messages() <-chan string { return j.messages }

@@ -16,6 +16,7 @@ import (
 	"syscall"
 	"time"
 
+	"cdg/internal/crashpoint"
 	"cdg/internal/proc"
 )
 
@@ -116,6 +117,7 @@ func (r runner) Exec(ctx context.Context, c Cmd) (string, error) {
 		cmd.Stdin = strings.NewReader(c.Stdin)
 	}
 	err = cmd.Run()
+	crashpoint.At("git " + c.Args[0])
 	if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil // git succeeded, and a helper such as gpg-agent kept its pipes
 	}

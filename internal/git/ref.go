@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"cdg/internal/crashpoint"
 )
 
 // Heads is the prefix of a branch's full name.
@@ -52,12 +54,14 @@ func (r *Repo) UpdateRefsAround(during func() error, updates ...RefUpdate) error
 				return err
 			}
 		}
+		crashpoint.At("refs locked")
 		if during != nil {
 			if err := during(); err != nil {
 				return err // at the end of its input, git abandons the transaction
 			}
 		}
 		_, err := r.refs.ask("commit\x00")
+		crashpoint.At("refs moved")
 		return err
 	})
 }

@@ -63,14 +63,15 @@ func EndMarked(tokens ...string) error {
 	return f.end()
 }
 
-// AwaitMarked returns once no process carries the token, or after limit.
-func AwaitMarked(token string, limit time.Duration) {
+// AwaitMarked returns once no process carries the token, or after limit, and reports whether none does.
+func AwaitMarked(token string, limit time.Duration) bool {
 	f := newFamily(token)
 	for deadline := time.Now().Add(limit); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
 		if living, err := f.living(); err != nil || len(living) == 0 {
-			return
+			return err == nil
 		}
 	}
+	return false
 }
 
 // Marked returns env with the token in it, for programs that are started outside this package.

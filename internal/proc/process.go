@@ -4,6 +4,8 @@ import (
 	"io"
 	"os"
 	"sync"
+
+	"cdg/internal/crashpoint"
 )
 
 // Process is a running program. Its owner must call End, even after it has exited.
@@ -97,6 +99,7 @@ func (p *Process) End() {
 		if p.survivors = p.family.end(); p.survivors == nil {
 			<-p.exited
 		}
+		crashpoint.At("program ended")
 		// Only now, or the program could take a part of its input for the whole.
 		_ = p.Stdin.Close()
 		for _, o := range p.outputs {

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 
+	"cdg/internal/crashpoint"
 	"cdg/internal/logfile"
 	"cdg/internal/run"
 )
@@ -22,6 +23,8 @@ func (s *Store) Save(c run.Changes, place func(*run.Task) logfile.Place) error {
 	if len(c.Runs) == 0 {
 		return nil
 	}
+	crashpoint.At("before the store")
+	defer crashpoint.At("after the store")
 	return s.explain(s.save(c, place))
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"cdg/internal/crashpoint"
 	"cdg/internal/git"
 	"cdg/internal/project"
 	"cdg/internal/protect"
@@ -57,6 +58,7 @@ func (w *Workspace) Copy(ctx context.Context, f Furnishing) error {
 		if err := copyFile(filepath.Join(w.primary.Dir, file), filepath.Join(w.Dir, file)); err != nil {
 			return fmt.Errorf("cannot copy %s to the workspace: %w", file, err)
 		}
+		crashpoint.At("file copied")
 	}
 	w.seen = nil
 	return nil

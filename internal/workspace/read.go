@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"cdg/internal/crashpoint"
 	"cdg/internal/git"
 	"cdg/internal/run"
 )
@@ -137,6 +138,7 @@ func (w *Workspace) Remove(paths []string) error {
 		if err := root.RemoveAll(path); err != nil {
 			return err
 		}
+		crashpoint.At("file removed")
 		for dir := filepath.Dir(path); dir != "." && root.Remove(dir) == nil; {
 			dir = filepath.Dir(dir)
 		}

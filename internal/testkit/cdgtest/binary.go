@@ -30,14 +30,17 @@ var hidden = []string{"claude", "codex", "gemini", "opencode", "gh", "cdg"}
 // shared is the folder for what all tests of the process use.
 var shared string
 
-// Main runs the tests, and then removes the binary.
-func Main(m *testing.M) {
+// tags are those that the binary is built with.
+var tags string
+
+// Main runs the tests, and then removes the binary. With build tags, the binary is always built.
+func Main(m *testing.M, buildTags ...string) {
 	dir, err := os.MkdirTemp("", "cdgtest")
 	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(dir)
-	shared = dir
+	shared, tags = dir, strings.Join(buildTags, ",")
 	m.Run()
 }
 
@@ -69,11 +72,11 @@ var searchPath = sync.OnceValues(func() (string, error) {
 })
 
 func install(binary string) error {
-	if given := os.Getenv("CDG_TEST_BINARY"); given != "" {
+	if given := os.Getenv("CDG_TEST_BINARY"); given != "" && tags == "" {
 		given, err := filepath.Abs(given)
 		return cmp.Or(err, os.Symlink(given, binary))
 	}
-	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary}
+	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-tags=" + tags, "-o", binary}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
