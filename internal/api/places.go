@@ -12,9 +12,11 @@ import (
 	"cdg/internal/workflow"
 )
 
-func (c *Client) fromRoot(path string) string {
+func (c *Client) fromRoot(path string) string { return pathFrom(c.Project.Root, path) }
+
+func pathFrom(dir, path string) string {
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(c.Project.Root, path)
+		path = filepath.Join(dir, path)
 	}
 	return project.Resolve(path)
 }

@@ -22,6 +22,9 @@ A workflow is a file in .codedag/dags. Its result is one branch, and your checko
 		Version: version.String(),
 	}
 	section(root, "Start",
+		a.demoCommand(),
+		a.initCommand(),
+		a.planCommand(),
 		a.runCommand(),
 	)
 	section(root, "Look",
@@ -33,9 +36,12 @@ A workflow is a file in .codedag/dags. Its result is one branch, and your checko
 		a.taskCommand(),
 	)
 	section(root, "Register items",
+		a.registerCommand(),
 		a.execCommand(),
 	)
 	section(root, "Maintain",
+		a.doctorCommand(),
+		a.schemaCommand(),
 		a.versionCommand(),
 	)
 	a.finish(root, "Maintain")
@@ -87,6 +93,7 @@ downward and one upward selector intersect; other mixes are errors.`,
 		a.denyCommand(),
 		a.answerCommand(),
 		a.sendCommand(),
+		a.taskViewCommand(),
 	)
 	section(task, "Steer", a.controlCommands(onTasks)...)
 	section(task, "Review", a.reviewCommands(onTasks, run.Accept, run.Cancel, run.Defer, run.Revise, run.RequestChanges, run.Rework)...)

@@ -45,7 +45,7 @@ func Find(cwd string) (*Project, error) {
 			if _, err := os.Lstat(filepath.Join(dir, ".git")); err != nil {
 				continue
 			}
-			primary, err := markedPrimary(dir)
+			primary, err := MarkedPrimary(dir)
 			switch {
 			case err != nil:
 				return nil, err
@@ -79,8 +79,8 @@ func hasProject(root string) bool {
 	return isDir(dir) && !IsGlobalHome(dir)
 }
 
-// markedPrimary returns what Mark left for worktree, or "".
-func markedPrimary(worktree string) (string, error) {
+// MarkedPrimary returns the primary that [Mark] named for the work tree with that root, or "".
+func MarkedPrimary(worktree string) (string, error) {
 	gitDir, _, err := GitDir(worktree)
 	if err != nil {
 		// A broken nested repository must not hide the project around it.

@@ -17,6 +17,9 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// ErrDamaged is in the error for a state file that is corrupt, and not just unreadable for now.
+var ErrDamaged = errors.New("damaged")
+
 // Store is an open state file.
 type Store struct {
 	path string
@@ -130,5 +133,5 @@ func (s *Store) explain(err error) error {
 }
 
 func (s *Store) damaged(cause error) error {
-	return fmt.Errorf("the state file %s is damaged: %w\n  Branches, snapshots and workspaces are intact. To set the file aside and go on:  cdg doctor --reset-state", s.path, cause)
+	return fmt.Errorf("the state file %s is %w: %w\n  Branches, snapshots and workspaces are intact. To set the file aside and go on:  cdg doctor --reset-state", s.path, ErrDamaged, cause)
 }
