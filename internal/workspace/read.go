@@ -74,8 +74,37 @@ func (w *Workspace) read(ctx context.Context, tree *git.Worktree) (r Reading, er
 	if op := w.Operation(); op == "rebase" || op != "" && len(r.Unmerged) > 0 {
 		r.Operation = op
 	}
-	r.Tree, err = tree.Content(ctx, r.Status, w.made)
+	committed, err := w.committedMade(r.Head)
+	if err != nil {
+		return r, err
+	}
+	status := r.Status
+	status.Staged = slices.Concat(status.Staged, committed)
+	r.Tree, err = tree.Content(ctx, status, w.made)
 	return r, err
+}
+
+// committedMade lists the files of copy and setup that someone has committed since cdg left HEAD. No status shows them.
+func (w *Workspace) committedMade(head string) (paths []string, err error) {
+	_, left := w.left()
+	if len(w.notes.Made) == 0 || left == "" || head == "" || head == left {
+		return nil, nil
+	}
+	from, err := w.Repo.TreeOf(left)
+	if err != nil {
+		return nil, err
+	}
+	to, err := w.Repo.TreeOf(head)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := w.Repo.Changes(from, to)
+	for _, c := range changes {
+		if c.Old.ID == "" && w.made(c.Path) {
+			paths = append(paths, c.Path)
+		}
+	}
+	return paths, err
 }
 
 // reclaim undoes whatever would keep Git from seeing or writing every file.
