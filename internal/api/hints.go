@@ -97,6 +97,8 @@ func (a addressee) holdHints() []Hint {
 		}
 	case reason == run.Drifted:
 		return []Hint{{"Go on from the new tip", a.command("recover", "--adopt")}, {"Or save it as a snapshot and integrate again", a.command("recover", "--rebuild")}}
+	case reason == run.DownstreamHold && t.ID == 0 && a.r.Prefix != "":
+		return []Hint{{"Keep it, with those changes", again}, {"Or drop it", a.command("cancel")}}
 	case reason == run.DownstreamHold && t.Stale:
 		return []Hint{{"Do it again without that result", a.command("rework")}, {"Or keep its own changes", a.command("accept")}, {"Or drop it", a.command("cancel")}}
 	case reason == run.DownstreamHold:

@@ -98,14 +98,18 @@ func (e *engine) move(ctx context.Context, c Command, event run.Event, ids ...in
 		return Receipt{}, err
 	}
 	receipt := Receipt{Remarks: remarks(changes)}
+	known := make([]int, len(changes.Asked))
+	for i, t := range changes.Asked {
+		known[i] = len(t.Work.Remarks)
+	}
 	if err := e.await(ctx, func() bool {
 		return !slices.ContainsFunc(changes.Asked, (*run.Task).Settling) && !slices.ContainsFunc(runs, (*run.Run).Settling)
 	}); err != nil {
 		return receipt, err
 	}
 	var refusals []error
-	for _, t := range changes.Asked {
-		receipt.Tasks = append(receipt.Tasks, t.Ref())
+	for i, t := range changes.Asked {
+		receipt.Tasks, receipt.Remarks = append(receipt.Tasks, t.Ref()), append(receipt.Remarks, t.Work.Remarks[known[i]:]...)
 		refusals = append(refusals, t.Refused())
 	}
 	return receipt, errors.Join(refusals...)

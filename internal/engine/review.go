@@ -46,7 +46,39 @@ func (e *engine) review(ctx context.Context, c Command) (Receipt, error) {
 			return Receipt{}, err
 		}
 	}
+	if c.Review.Action != run.Accept {
+		for _, verdict := range cases {
+			if err := e.loadBuiltOn(verdict.Run); err != nil {
+				return Receipt{}, err
+			}
+		}
+	}
 	return e.move(ctx, c, c.Review, ids...)
+}
+
+// loadBuiltOn loads the runs that hold a run's result, because they started from it or from one that does.
+func (e *engine) loadBuiltOn(r *run.Run) error {
+	if r.Delivered() == "" {
+		return nil
+	}
+	results := map[string]bool{r.Delivered(): true}
+	heads, err := e.store.Latest()
+	if err != nil {
+		return err
+	}
+	for _, h := range heads {
+		if h.ID <= r.ID {
+			continue
+		}
+		later, err := e.store.LoadTask(h.ID, 0)
+		if err == nil && later.Base != "" && results[later.Base] {
+			results[later.Delivered()], err = true, e.load(h.ID)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // stopFor kills or pauses the running tasks of a verdict, and waits for them. For a verdict on the workflow, it stops

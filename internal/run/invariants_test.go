@@ -70,19 +70,33 @@ func (w *world) checkPlaces() {
 	}
 }
 
-// checkResults fails if a finished run's result was built on anything but the results that are accepted now.
+// checkResults fails unless a finished run's result is made of all the results that are accepted now, and of no other.
 func (w *world) checkResults(r *Run) {
 	if !r.Finished() {
 		return
 	}
+	accepted := map[string]*Task{}
 	for _, t := range r.Tasks {
 		if t.State != Decided {
 			w.Fatalf("run %d is finished, and task %d is %s", r.ID, t.ID, t.State)
 		}
-		want := commitsOf(t.inputs())
-		if r.Whole().Result.Wanted() && t.Result.Wanted() && t.Work.Output != "" && !slices.Equal(t.Work.Inputs, want) {
-			w.Fatalf("%v is built on %v, and the accepted results are %v", t.Ref(), t.Work.Inputs, want)
+		if t.Result.Wanted() && t.Work.Output != "" {
+			accepted[t.Work.Output] = t
 		}
+	}
+	if r.Delivered() == "" {
+		return
+	}
+	included := map[*Task]bool{}
+	for todo := []string{r.Delivered()}; len(todo) > 0; todo = todo[1:] {
+		t := accepted[todo[0]]
+		if t == nil {
+			w.Fatalf("run %d holds %s, which is no accepted result", r.ID, todo[0])
+		}
+		included[t], todo = true, append(todo, t.Work.Inputs...)
+	}
+	if len(included) != len(accepted) {
+		w.Fatalf("run %d holds %d of %d accepted results", r.ID, len(included), len(accepted))
 	}
 }
 

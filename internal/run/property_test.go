@@ -129,7 +129,11 @@ func (w *world) review(g Target) {
 		v.Code = pick(w, "code", v.Action.Codes(false)...)
 	}
 	v.Downstream = pick(w, "downstream", append(v.Action.Downstreams(), "")...)
-	_ = w.decide(Review{Targets: []Target{g}, Verdict: v, Yes: w.often("yes")}, g.Run)
+	var ids []int64 // the later runs too, since they may have started from its result
+	for id := g.Run; id <= w.lastID; id++ {
+		ids = append(ids, id)
+	}
+	_ = w.decide(Review{Targets: []Target{g}, Verdict: v, Yes: w.often("yes")}, ids...)
 }
 
 func (w *world) control() {

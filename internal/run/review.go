@@ -172,6 +172,9 @@ func (e Review) apply(s *step) error {
 		return err
 	}
 	for _, c := range cases {
+		if c.Verdict.Action != Accept {
+			defer s.withdraw(c.Run, c.Run.Delivered()) // once every workflow that was named has its own verdict
+		}
 		c.Run.Whole().refusal = ""
 		s.reread(c.Run, e.Files)
 		s.Asked = append(s.Asked, c.Tasks...)

@@ -161,7 +161,7 @@ func (j *job) examineWorkspace() (version, error) {
 	if err != nil {
 		return before, err
 	}
-	if r.Tree != before.tree || r.Operation != "" || len(r.Modified)+len(r.Untracked) > 0 {
+	if j.examined = &r; r.Tree != before.tree || r.Operation != "" || len(r.Modified)+len(r.Untracked) > 0 {
 		j.reading = &r
 	}
 	v, _, err := j.versionOf(r)

@@ -38,6 +38,8 @@ type job struct {
 	lock *flock.Flock
 	// reading is the workspace's state, while that differs from what Work says.
 	reading *workspace.Reading
+	// examined is its state as a person left it, if the job has looked.
+	examined *workspace.Reading
 }
 
 var errNeedsWorkspace = errors.New("a workspace is needed")

@@ -75,7 +75,7 @@ func (j *job) noticeLoss() error {
 	if j.Sync != nil && j.Sync.KeepWorkspace {
 		return fmt.Errorf("its workspace %s is gone\n  To make it again from the checkpoint, add  --restore-workspace", j.Work.Dir)
 	}
-	j.remark("The workspace %s was gone. It was made again from the checkpoint; what was only on disk is lost.", j.Work.Dir)
+	j.remark("The workspace %s was gone. The work is taken from its checkpoint; what was only on disk is lost.", j.Work.Dir)
 	j.Work.Dir, j.Work.Conflict, j.Work.Unsettled = "", nil, false
 	return nil
 }
@@ -211,7 +211,7 @@ func (j *job) bringUpToDate(attach bool) error {
 		}
 		return nil
 	}
-	if r := j.reading; r != nil && j.Next != run.Executor {
+	if r := j.examined; r != nil && j.Next != run.Executor {
 		if err := j.refuseForeign(*r); err != nil {
 			return err
 		}

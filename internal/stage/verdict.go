@@ -14,10 +14,7 @@ import (
 
 // judge does to the task's branch and workspace what a verdict says.
 func (j *job) judge() error {
-	if j.ws == nil {
-		j.Work.Dir = ""
-	}
-	if err := j.abandonConflict(); err != nil {
+	if err := cmp.Or(j.noticeLoss(), j.abandonConflict()); err != nil {
 		return err
 	}
 	if j.Work.Baseline == "" && !j.whole() {
