@@ -34,12 +34,16 @@ A workflow is a file in .codedag/dags. Its result is one branch, and your checko
 	section(root, "Steer and review",
 		a.dagCommand(),
 		a.taskCommand(),
+		a.snapshotCommand(),
 	)
 	section(root, "Register items",
 		a.registerCommand(),
 		a.execCommand(),
 	)
 	section(root, "Maintain",
+		a.cleanCommand(),
+		a.undoCommand(),
+		a.branchCommand(),
 		a.doctorCommand(),
 		a.schemaCommand(),
 		a.versionCommand(),
@@ -67,9 +71,14 @@ the head of the queue or, when the queue is empty and the command only reads, th
 		sameAs("status", a.statusCommand(), "ls", "list"),
 		a.dagStatusCommand(),
 		a.dagLogsCommand(),
+		a.dagDiffCommand(),
 	)
 	section(dag, "Steer", a.controlCommands(onWorkflow)...)
 	section(dag, "Review", a.reviewCommands(onWorkflow, run.Accept, run.Cancel, run.Defer)...)
+	section(dag, "Land",
+		a.dagMergeCommand(),
+		a.dagPRCommand(),
+	)
 	return dag
 }
 
@@ -87,6 +96,7 @@ downward and one upward selector intersect; other mixes are errors.`,
 		sameAs("dag status", a.dagStatusCommand(), "ls", "list"),
 		a.taskStatusCommand(),
 		a.taskLogsCommand(),
+		a.taskDiffCommand(),
 	)
 	section(task, "Talk to an agent",
 		a.approveCommand(),
@@ -106,6 +116,7 @@ func (a *app) execCommand() *cobra.Command {
 		a.execRunCommand(),
 		a.execStatusCommand(),
 		a.execLogsCommand(),
+		a.execDiffCommand(),
 		a.execKillCommand(),
 	)
 	return exec
