@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bytes"
 	"context"
 	"maps"
 	"os"
@@ -60,9 +61,14 @@ func (r *Repo) writeAttributes(root, ours, theirs string) error {
 	if err != nil {
 		return err
 	}
-	return r.walkDifferences("", from, to, func(dir string, entries, _ map[string]Entry) error {
+	var dirs []string
+	drivers := false
+	err = r.walkDifferences("", from, to, func(dir string, entries, _ map[string]Entry) error {
 		entry, path := entries[".gitattributes"].file(), dir+".gitattributes"
-		if entry.ID == "" || !filepath.IsLocal(path) {
+		if !filepath.IsLocal(path) {
+			return nil
+		}
+		if dirs = append(dirs, dir); entry.ID == "" {
 			return nil
 		}
 		content, err := r.Read(entry.ID)
@@ -72,8 +78,26 @@ func (r *Repo) writeAttributes(root, ours, theirs string) error {
 		if err := os.MkdirAll(filepath.Join(root, dir), 0o700); err != nil {
 			return err
 		}
+		drivers = drivers || bytes.Contains(content, []byte("merge="))
 		return os.WriteFile(filepath.Join(root, path), content, 0o600)
 	})
+	if drivers && err == nil {
+		r.linkCheckout(root, dirs)
+	}
+	return err
+}
+
+// linkCheckout lets a merge driver find a script of the checkout by its relative path. dirs has each folder before those in it.
+// A link that can't be made costs at most a conflict.
+func (r *Repo) linkCheckout(root string, dirs []string) {
+	for _, dir := range slices.Backward(dirs) {
+		entries, _ := os.ReadDir(filepath.Join(r.Dir, dir))
+		for _, entry := range entries {
+			if name := entry.Name(); name != ".gitattributes" && name != ".git" && os.MkdirAll(filepath.Join(root, dir), 0o700) == nil {
+				_ = os.Symlink(filepath.Join(r.Dir, dir, name), filepath.Join(root, dir, name))
+			}
+		}
+	}
 }
 
 // Combine merges trees that all come from base, if no file is changed by two of them in different ways. It gives what

@@ -39,9 +39,9 @@ func (s *step) schedule() {
 	s.setAlarm()
 }
 
-// mayStart reports whether it is a queued run's turn. One with a base of its own passes those that only a person can move.
+// mayStart reports whether it is a queued run's turn. One with a baseRef of its own passes those that only a person can move.
 func mayStart(r *Run, ahead []*Run) bool {
-	return len(ahead) == 0 || r.After == 0 && !slices.ContainsFunc(ahead, func(a *Run) bool { return a.moving > 0 || a.hasReady() })
+	return len(ahead) == 0 || r.Plan.BaseRef != "" && !slices.ContainsFunc(ahead, func(a *Run) bool { return a.moving > 0 || a.hasReady() })
 }
 
 func (r *Run) hasReady() bool {

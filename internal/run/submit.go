@@ -104,18 +104,17 @@ func (r *Run) carry(earlier *Run) {
 	}
 }
 
-// handOn gives the runs that were queued behind a decided one their base: its result or, if that isn't wanted, its base.
+// handOn gives the runs that were queued behind a decided one their base: its result or, if that isn't wanted, the results
+// and uncommitted changes that it had started from. Its baseRef is not theirs.
 func (s *step) handOn(r *Run) {
 	r.Verdict = nil
 	for _, next := range s.runs {
 		if next.After != r.ID || next.started() {
 			continue
 		}
-		next.After, next.From, next.Origin = 0, r.Base, r.Origin
+		next.After, next.From, next.Origin = r.After, r.From, r.Origin
 		if whole := r.Whole(); whole.Result.Wanted() && whole.Work.Output != "" {
 			next.From = whole.Work.Output
-		} else if !r.started() {
-			next.After, next.From = r.After, r.From
 		}
 		s.changedRun(next)
 	}

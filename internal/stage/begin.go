@@ -81,9 +81,9 @@ func (j *job) base() (commit, origin string, err error) {
 
 // common describes what all worktrees share with the user's checkout, and returns the stash's commits.
 func (j *job) common() (map[string]string, []string, error) {
-	dir := j.commits.Primary.CommonDir
-	config, _ := os.ReadFile(filepath.Join(dir, "config"))
-	hooks, _ := os.ReadDir(filepath.Join(dir, "hooks"))
+	primary := j.commits.Primary
+	config, _ := os.ReadFile(filepath.Join(primary.CommonDir, "config"))
+	hooks, _ := os.ReadDir(primary.HookDirs(j.commits.Config, primary.Dir)[0])
 	var listing, stash []string
 	for _, hook := range hooks {
 		if info, err := hook.Info(); err == nil {
@@ -109,6 +109,19 @@ func (j *job) noteCommon() (map[string]string, error) {
 		updates = append(updates, git.RefUpdate{Ref: j.Setting.Private("stash/" + commit), New: commit, Force: true})
 	}
 	return common, errors.Join(err, j.repo.UpdateRefs(updates...))
+}
+
+// keepStash does the same for what has been stashed since the run began.
+func (j *job) keepStash() error {
+	top, err := j.repo.Resolve("refs/stash")
+	if top == "" || j.Setting.Item != nil {
+		return err
+	}
+	if kept, err := j.repo.Resolve(j.Setting.Private("stash/" + top)); kept != "" || err != nil {
+		return err
+	}
+	_, err = j.noteCommon()
+	return err
 }
 
 func (j *job) reportCommon() {

@@ -20,7 +20,7 @@ func (j *job) prepare() error {
 		return j.prepareShared()
 	}
 	fresh := j.Work.Baseline == ""
-	if err := cmp.Or(j.noticeLoss(), j.nameBranch()); err != nil {
+	if err := cmp.Or(j.noticeLoss(), j.nameBranch(), j.keepStash()); err != nil {
 		return err
 	}
 	if err := j.acquire(); err != nil {

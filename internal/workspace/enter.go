@@ -172,10 +172,20 @@ func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
 	}
 	slices.Sort(made)
 	w.notes.Made, status.Untracked, status.Nested = made, nil, nil
+	if slices.ContainsFunc(stray, func(path string) bool { return within(w.notes.Built, path) }) {
+		w.notes.Setup = ""
+	}
 	if w.Kind == run.Pooled {
 		stray = append(stray, w.foreign(f)...)
 	}
-	return w.Remove(stray)
+	if err := w.Remove(stray); err != nil {
+		return err
+	}
+	// A .gitignore that has just gone may have hidden more.
+	if slices.ContainsFunc(stray, func(path string) bool { return filepath.Base(path) == ".gitignore" && !w.Has(path) }) {
+		return w.sweep(ctx, f)
+	}
+	return nil
 }
 
 // foreign lists the ignored, protected files that aren't as they were given. If one of setup's is among them, or gone, setup must run again.
@@ -219,9 +229,7 @@ func (w *Workspace) Return(ctx context.Context, f Furnishing) error {
 	if err != nil {
 		return err
 	}
-	stray := slices.DeleteFunc(after.Untracked, func(path string) bool {
-		return w.made(path) || !slices.ContainsFunc(r.Ignored, func(entry string) bool { return strings.HasPrefix(path, entry) })
-	})
+	stray := slices.DeleteFunc(after.Untracked, func(path string) bool { return w.made(path) || !within(r.Ignored, path) })
 	w.notes.Home, w.notes.Copied, w.notes.Given = nil, nil, nil
 	return errors.Join(w.Remove(stray), w.UpdateSubmodules(ctx), w.save())
 }

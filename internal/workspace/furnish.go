@@ -31,7 +31,7 @@ type Furnishing struct {
 	Rules       protect.Rules
 }
 
-// Copy copies the primary's ignored files afresh. It overwrites nothing, so a tracked file, or a replica's own, stays.
+// Copy copies the primary's ignored files afresh. A tracked file, or a replica's own, stays as it is.
 func (w *Workspace) Copy(ctx context.Context, f Furnishing) error {
 	files := matching(w.primary.Dir, append([]string{".claude/settings.local.json"}, f.Copy...))
 	if w.primary.Has(".worktreeinclude") {
@@ -42,11 +42,12 @@ func (w *Workspace) Copy(ctx context.Context, f Furnishing) error {
 		files = append(files, slices.DeleteFunc(included, internal)...)
 	}
 	slices.Sort(files)
-	files = slices.DeleteFunc(slices.Compact(files), func(file string) bool {
-		return strings.HasSuffix(file, "/") || w.Has(file) || w.FileAbove(file) != ""
-	})
-	if len(files) == 0 {
-		return nil
+	files, err := w.copyable(ctx, slices.Compact(files))
+	if len(files) == 0 || err != nil {
+		return err
+	}
+	if err := w.Remove(files); err != nil {
+		return err
 	}
 	// Even a file that is ignored now counts as made: the agent may force it in, or change .gitignore.
 	w.notes.Copied = files
@@ -62,6 +63,32 @@ func (w *Workspace) Copy(ctx context.Context, f Furnishing) error {
 	}
 	w.seen = nil
 	return nil
+}
+
+// copyable leaves out the files that the workspace has a claim to, and those that the primary tracks: if the workspace
+// lacks one of these, an upstream task has deleted it.
+func (w *Workspace) copyable(ctx context.Context, files []string) (kept []string, err error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	tree, err := w.primary.Repo.Resolve(w.primary.HeadRef() + "^{tree}")
+	if err := errors.Join(err, w.scan(ctx)); err != nil {
+		return nil, err
+	}
+	tracked := map[string]map[string]git.Entry{}
+	for _, file := range files {
+		dir, name := path.Split(file)
+		if _, read := tracked[dir]; !read {
+			if tracked[dir], err = w.primary.Repo.ReadFolder(tree, path.Clean(dir)); err != nil {
+				return nil, err
+			}
+		}
+		free := !w.Has(file) || w.Kind == run.Pooled && (w.made(file) || within(w.seen.Ignored, file))
+		if free && name != "" && tracked[dir][name].ID == "" && w.FileAbove(file) == "" {
+			kept = append(kept, file)
+		}
+	}
+	return kept, nil
 }
 
 func internal(file string) bool {
@@ -125,16 +152,17 @@ func (w *Workspace) setupDigest(f Furnishing) string {
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
-// Setup calls execute if the setup command hasn't run here with these inputs. The index must hold tree, as the files do.
-// Afterwards they do again, so nothing that setup did is ever committed.
+// Setup calls execute if the setup command hasn't run here with these inputs, or what it built is gone. The index must hold
+// tree, as the files do. Afterwards they do again, so nothing that setup did is ever committed.
 func (w *Workspace) Setup(ctx context.Context, f Furnishing, tree string, execute func() error) error {
-	if f.Setup == "" || w.notes.Setup == w.setupDigest(f) {
+	gone := func(path string) bool { return !w.Has(path) }
+	if f.Setup == "" || w.notes.Setup == w.setupDigest(f) && !slices.ContainsFunc(w.notes.Built, gone) {
 		return nil
 	}
 	if err := w.scan(ctx); err != nil {
 		return err
 	}
-	before := w.protected(f.Rules)
+	before, found := w.protected(f.Rules), slices.Sorted(slices.Values(slices.Concat(w.seen.Ignored, w.notes.Made)))
 	w.notes.Setup, w.notes.SettingUp = "", true
 	if err := w.save(); err != nil {
 		return err
@@ -148,6 +176,11 @@ func (w *Workspace) Setup(ctx context.Context, f Furnishing, tree string, execut
 	}
 	w.claim(*w.seen)
 	w.seen.Untracked, w.seen.Nested = nil, nil
+	added := slices.DeleteFunc(slices.Concat(w.seen.Ignored, w.notes.Made), func(path string) bool {
+		_, old := slices.BinarySearch(found, path)
+		return old
+	})
+	w.notes.Built = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(append(added, w.notes.Built...)))), gone)
 	if w.notes.Given == nil {
 		w.notes.Given = map[string]string{}
 	}

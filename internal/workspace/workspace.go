@@ -47,6 +47,8 @@ type notes struct {
 	// Setup is a digest of the setup command and its inputs when it last succeeded. SettingUp is set while it runs.
 	Setup     string `json:"setup,omitempty"`
 	SettingUp bool   `json:"settingUp,omitempty"`
+	// Built lists the files and folders that setup added. Without one of them, it has to run again.
+	Built []string `json:"built,omitempty"`
 	// Given holds the digests of the ignored, protected files that setup made or, in a replica, that were the user's.
 	Given map[string]string `json:"given,omitempty"`
 	// Home is what a replica had checked out before Tenant, a task, took it.
@@ -98,6 +100,13 @@ func (w *Workspace) save() error {
 func (w *Workspace) made(path string) bool {
 	_, found := slices.BinarySearch(w.notes.Made, path)
 	return found
+}
+
+// within reports whether a path is one of the entries, or in a folder among them.
+func within(entries []string, path string) bool {
+	return slices.ContainsFunc(entries, func(entry string) bool {
+		return path == entry || strings.HasSuffix(entry, "/") && strings.HasPrefix(path, entry)
+	})
 }
 
 // The file cdg-left holds the index's stamp and HEAD as cdg last left them. It only saves work, so it needn't be synced.
