@@ -13,7 +13,7 @@ func (a *app) dagMergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge [WF]",
 		Short: "Land an accepted workflow's result on your branch",
-		Long: `Land an accepted workflow's result on your branch. Left out, WF is the latest run.
+		Long: `Land an accepted workflow's result on your branch.
 
 On a conflict, or if an uncommitted or ignored file would be overwritten, nothing changes.`,
 		Example:           "  cdg dag merge feature\n  cdg dag merge feature --into develop --squash -m 'Add search'",
