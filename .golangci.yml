@@ -74,6 +74,7 @@ linters:
             - $all
             - "!**/internal/proc/**"
             - "!**/internal/git/**"
+            - "!**/bench/**"
             - "!**/testkit/**"
             - "!$test"
           deny:
