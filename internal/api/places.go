@@ -63,6 +63,7 @@ func (c *Client) setting(plan *workflow.Plan, s *settings.Settings) (run.Setting
 		return run.Setting{}, err
 	}
 	setting := run.Setting{Plan: *plan, Pool: c.Project.Pool(), Clones: clonesOf(replicas), Notify: s.Notify}
+	setting.MaxIdle, setting.IdleTimeout = s.Workspace.MaxIdle, s.Workspace.IdleTimeout
 	candidates := replicas
 	if plan.Shared {
 		candidates = append([]run.Workspace{{Dir: c.Project.Root}}, replicas...)

@@ -163,7 +163,7 @@ func (e *engine) notify(n run.Notice) {
 	}
 	text, _ := json.Marshal(event)
 	command := proc.Command{Args: r.Notify, Dir: e.project.Root, Env: e.runs[r.ID].environment()}
-	e.effects.Go(func() {
+	e.aside(func() {
 		ctx, cancel := context.WithTimeoutCause(context.Background(), 30*time.Second, errors.New("it took more than 30 s"))
 		defer cancel()
 		output := plain.NewExcerpt(500, 500)

@@ -191,6 +191,7 @@ func (e *engine) settle(changes run.Changes) {
 	for _, r := range changes.Runs {
 		urgent = urgent || r.Summary.Finished || r.Summary.Stuck || r.Summary.Sleeping
 		if r.Summary.Finished {
+			e.trimPool(r)
 			_ = e.runs[r.ID].log.Close()
 			e.setEnv(r.ID, nil)
 			delete(e.runs, r.ID)
@@ -216,6 +217,18 @@ func (e *engine) settle(changes run.Changes) {
 
 // lingering is how long an idle engine stays, for the command that often follows.
 const lingering = 100 * time.Millisecond
+
+// aside does slow work that belongs to no job. The engine stays, and goes on serving, until it is done.
+func (e *engine) aside(work func()) {
+	e.clients++
+	e.effects.Go(func() {
+		work()
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		e.clients--
+		e.leaveIfIdle()
+	})
+}
 
 func (e *engine) idle() bool { return e.clients == 0 && len(e.state.Runs()) == 0 }
 

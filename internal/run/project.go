@@ -83,6 +83,9 @@ func (p *Project) Decide(now time.Time, e Event) (Changes, error) {
 	return s.Changes, err
 }
 
+// Claimed reports whether a task has the workspace in that folder.
+func (p *Project) Claimed(dir string) bool { return p.owners[dir] != nil }
+
 // DropFinished forgets the finished runs.
 func (p *Project) DropFinished() { p.runs = slices.DeleteFunc(p.runs, (*Run).Finished) }
 

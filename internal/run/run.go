@@ -25,6 +25,9 @@ type Setting struct {
 	// Places are the replicas or the shared workspace. With none, tasks take workspaces from the folder Pool.
 	Places []Workspace `json:"places,omitempty"`
 	Pool   string      `json:"pool,omitempty"`
+	// MaxIdle and IdleTimeout say how many idle workspaces the pool keeps once the run has ended, and for how long.
+	MaxIdle     int           `json:"maxIdle,omitempty"`
+	IdleTimeout time.Duration `json:"idleTimeout,omitempty"`
 	// Clones lists every registered clone, also those that the run excludes.
 	Clones     []string `json:"clones,omitempty"`
 	Unattended bool     `json:"unattended,omitempty"`

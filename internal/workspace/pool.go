@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,20 @@ func List(pool string) ([]Pooled, error) {
 	}
 	slices.SortStableFunc(folders, func(a, b Pooled) int { return b.Used.Compare(a.Used) })
 	return folders, err
+}
+
+// Surplus returns the idle workspaces that a pool needn't keep: those unused for longer than timeout, and all but keep of
+// the others. The lowest numbers stay, since a new engine hands those out first.
+func Surplus(idle []Pooled, keep int, timeout time.Duration, now time.Time) (dirs []string) {
+	byNumber := func(a, b Pooled) int { return cmp.Or(len(a.Dir)-len(b.Dir), cmp.Compare(a.Dir, b.Dir)) }
+	for _, folder := range slices.SortedFunc(slices.Values(idle), byNumber) {
+		if keep == 0 || timeout > 0 && now.Sub(folder.Used) > timeout {
+			dirs = append(dirs, folder.Dir)
+		} else {
+			keep--
+		}
+	}
+	return dirs
 }
 
 // RemoveIdle removes a pooled workspace if it holds no work, or returns why it is kept. With dryRun it only says which.
