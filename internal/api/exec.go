@@ -102,13 +102,13 @@ func (c *Client) Exec(ctx context.Context, req ExecRequest) ([]Execution, error)
 	if err := cmp.Or(c.ReadOnly(), c.tryCommits(ctx, plans)); err != nil {
 		return nil, err
 	}
-	group := proc.NewToken()
+	group, orphaned := proc.NewToken(), engine.Pid(c.Project) == 0
 	var submissions []engine.Submission
 	var begun []Execution
 	var refusals []error
 	for i, e := range executions {
 		if e.stopped != nil {
-			receipt, err := c.do(ctx, req.command(e, group))
+			receipt, err := c.do(ctx, req.command(e, group, orphaned && e.stopped.Tasks[1].Job != nil))
 			if e.Remarks = receipt.Remarks; err != nil {
 				refusals = append(refusals, fmt.Errorf("cannot %s %w", e.Action, err))
 				continue
@@ -131,7 +131,7 @@ func (c *Client) Exec(ctx context.Context, req ExecRequest) ([]Execution, error)
 	return begun, errors.Join(refusals...)
 }
 
-func (req ExecRequest) command(e Execution, group string) engine.Command {
+func (req ExecRequest) command(e Execution, group string, orphaned bool) engine.Command {
 	target := run.Target{Run: e.stopped.ID, Tasks: &run.Selection{Only: []int{1}}}
 	files := &run.Reread{Tasks: []workflow.Task{{}, e.spec}, Notify: e.stopped.Notify, Group: group, Slots: cmp.Or(req.Parallel, 1)}
 	if req.ForceRestart {
@@ -139,7 +139,7 @@ func (req ExecRequest) command(e Execution, group string) engine.Command {
 	}
 	resume := req.resume(true)
 	resume.Sync.KeepWorkspace = !req.RestoreWorkspace
-	return engine.Command{Recover: &run.Recover{Target: target, Resume: resume, Files: files, Orphaned: e.stopped.Tasks[1].Job != nil}}
+	return engine.Command{Recover: &run.Recover{Target: target, Resume: resume, Files: files, Orphaned: orphaned}}
 }
 
 // execution works out what the request means for one item, and refuses what can't be.

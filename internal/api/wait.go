@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"cdg/internal/engine"
 	"cdg/internal/run"
@@ -64,12 +65,12 @@ func (c *Client) Wait(ctx context.Context, req WaitRequest) (Ending, []*Workflow
 		if err != nil {
 			return 0, views, errors.Join(err, ctx.Err())
 		}
-		rev := views[0].rev
+		before := progress(views)
 		conn.Changes(ctx, func() bool { ended = over(true); return !ended })
 		if ctx.Err() != nil {
 			return 0, views, ctx.Err()
 		}
-		if ended = ended || over(false); views[0].rev != rev {
+		if ended = ended || over(false); progress(views) != before {
 			stalls = 0
 		}
 		if stalls > 20 {
@@ -80,6 +81,17 @@ func (c *Client) Wait(ctx context.Context, req WaitRequest) (Ending, []*Workflow
 		failure = fmt.Errorf("workflow %[1]s hasn't been submitted since it was cleared\n  To run it:  cdg run %[1]s", views[i].Workflow)
 	}
 	return endingOf(views), views, failure
+}
+
+// progress changes when a task gets on. A restart alone, which is written to the store too, leaves it as it is.
+func progress(views []*Workflow) string {
+	var text strings.Builder
+	for _, w := range views {
+		for _, t := range append(slices.Clip(w.Tasks), *w.Integration) {
+			fmt.Fprintln(&text, t.Substatus, t.Stage)
+		}
+	}
+	return text.String()
 }
 
 // reach connects to the engine. An agent may wait for a run, but not start an engine with its own environment.

@@ -131,6 +131,9 @@ func (j *job) resolve(c *run.Conflict) (string, error) {
 
 // startMerge begins the merge, unless it is under way. One that was aborted begins again, or its other side would be dropped.
 func (j *job) startMerge(c *run.Conflict) error {
+	if c.Checking {
+		return nil // it has its commit, though the workspace may not show that yet
+	}
 	if c.Tree != "" {
 		head, err := j.ws.Head()
 		if err != nil {

@@ -114,9 +114,11 @@ func (j *job) report() error {
 	if err != nil {
 		return err
 	}
-	var out agent.Outcome
-	err = j.lend(func() (err error) {
-		out, err = j.turn(turnRequest{role: run.Reporter, agent: j.Spec.Reporter, prompt: prompt})
+	err = j.lend(func() error {
+		out, err := j.turn(turnRequest{role: run.Reporter, agent: j.Spec.Reporter, prompt: prompt})
+		if err == nil {
+			j.Work.Report = excerpt(out.Message) // stored with the attempt's end, or a crash would have it written again
+		}
 		return err
 	})
 	if after, _ := j.ws.Ignored(j.ctx); !j.shared() {
@@ -128,7 +130,7 @@ func (j *job) report() error {
 	if err != nil {
 		return err
 	}
-	if j.Work.Report = excerpt(out.Message); j.Work.Report == "" {
+	if j.Work.Report == "" {
 		return hold(run.ReportFailed, "%s wrote no report", j.Spec.Reporter.Name)
 	}
 	return j.save()
