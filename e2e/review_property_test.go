@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -17,12 +18,16 @@ import (
 // Each turn of each agent writes a file of its own, so a set of file names says exactly whose work a branch holds.
 const writesOwnFile = `$ f=w$CDG_TASK_ID-$CDG_ATTEMPT; echo $f > $f; if [ $(( (CDG_TASK_ID + CDG_ATTEMPT) % 3 )) = 0 ]; then git add $f; git commit -qm $f; fi`
 
+var reviewSeeds = flag.Int("review.seeds", 8, "how many random reviews to drive")
+
 func TestReviewKeepsExactlyWhatWasAccepted(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(8) {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
+	for seed := range uint64(*reviewSeeds) {
+		places := []string{"pool", "worktrees", "pool", "clones"}[seed%4]
+		t.Run(fmt.Sprint(places, seed), func(t *testing.T) {
 			t.Parallel()
 			r := &randomReview{T: t, Project: cdgtest.New(t), random: rand.New(rand.NewPCG(seed, 3)), own: map[int][]string{}, fate: map[string]string{}}
+			r.furnish(places)
 			r.submit()
 			for spare := 8; ; spare-- {
 				w := r.settled()
@@ -41,12 +46,29 @@ type randomReview struct {
 	*testing.T
 	*cdgtest.Project
 	random *rand.Rand
+	clones []string
 	// own holds the files of each task's present work, and fate the --code that set each of the others aside.
 	own  map[int][]string
 	fate map[string]string
 }
 
 func oneOf[T any](r *randomReview, values ...T) T { return values[r.random.IntN(len(values))] }
+
+func (r *randomReview) furnish(places string) {
+	if places == "pool" {
+		return
+	}
+	replicas := []string{"../r1", "../r2"}
+	for _, dir := range replicas {
+		if places == "clones" {
+			r.Git("clone", "-q", ".", dir)
+			r.clones = replicas
+		} else {
+			r.Git("worktree", "add", "-q", "--detach", dir)
+		}
+	}
+	r.Cdg(append([]string{"init", "--replica-workdirs"}, replicas...)...)
+}
 
 func (r *randomReview) submit() {
 	yaml := "maxConcurrency: 2\ntasks:\n"
@@ -119,9 +141,13 @@ func (r *randomReview) judge(w api.Workflow, free bool) {
 	}
 }
 
-// files lists the agents' files in the history of some branches.
-func (r *randomReview) files(branches string) []string {
-	return slices.Compact(slices.Sorted(strings.FieldsSeq(r.Git("log", "--format=", "--name-only", branches, "^main"))))
+// files lists the agents' files in the history of some branches, in the primary and its clones.
+func (r *randomReview) files(pattern string) (files []string) {
+	for _, dir := range append([]string{"."}, r.clones...) {
+		files = append(files, strings.Fields(r.Git("-C", dir, "log", "--format=", "--name-only", "--branches="+pattern, "^main"))...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 func (r *randomReview) check(w api.Workflow) {
@@ -129,10 +155,10 @@ func (r *randomReview) check(w api.Workflow) {
 	if got := strings.Fields(r.Git("diff", "--name-only", "main", w.IntegrationBranch)); !slices.Equal(got, accepted) {
 		r.Errorf("the integration branch holds %v, and %v were accepted", got, accepted)
 	}
-	if got := r.files(w.IntegrationBranch); !slices.Equal(got, accepted) {
+	if got := r.files(w.IntegrationBranch + "*"); !slices.Equal(got, accepted) {
 		r.Errorf("its history holds %v, and %v were accepted", got, accepted)
 	}
-	kept := map[string][]string{run.Snapshot: r.files("--branches=cdg/w/snapshots/t*"), run.Commit: r.files("--branches=cdg/w/t*")}
+	kept := map[string][]string{run.Snapshot: r.files("cdg/w/snapshots/t*"), run.Commit: r.files("cdg/w/t*")}
 	for file, code := range r.fate {
 		if code != run.Discard && !slices.Contains(kept[code], file) {
 			r.Errorf("%s was set aside with --code %s, and no such branch has it", file, code)
