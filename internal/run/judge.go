@@ -52,7 +52,7 @@ func (s *step) judged(t *Task, v *Verdict, failure *Hold) {
 		s.conclude(t, v)
 	case Revise:
 		t.Next, t.Hold = Guard, nil
-		if t.Workspace.Dir != "" || t.run.Plan.Shared {
+		if t.Work.Dir != "" || t.run.Plan.Shared {
 			s.halt(t, Done)
 		} else {
 			t.Verdict = v // it is done again once it has a workspace to edit
