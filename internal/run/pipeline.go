@@ -40,8 +40,10 @@ func (s *step) stageEnded(t *Task, stage Stage, o Outcome) {
 
 	// A result that has landed is past stopping.
 	landed := stage == Integrate && o.Hold == nil && !again
+	// The integration is overtaken as soon as a verdict is at work on one of its tasks.
+	overtaken := t.Stale || t.whole() && t.run.undecided > 0
 	switch {
-	case landed && (stop == noStop || t.run.Item != nil) && !t.Stale:
+	case landed && (stop == noStop || t.run.Item != nil) && !overtaken:
 		s.gate(t)
 	case stop.State == Held:
 		s.hold(t, cmp.Or(o.Hold, stop.Hold))
@@ -50,7 +52,7 @@ func (s *step) stageEnded(t *Task, stage Stage, o Outcome) {
 		s.halt(t, stop.State)
 	case o.Hold != nil:
 		s.failed(t, stage, o.Hold)
-	case again || t.Stale:
+	case again || overtaken:
 		t.State = Blocked
 	default:
 		s.proceed(t)

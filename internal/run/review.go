@@ -77,6 +77,8 @@ func (e Review) onTasks(g Target, tasks []*Task) ([]*Task, error) {
 		switch {
 		case t.run.Verdict != nil || t.run.Whole().concluding():
 			return nil, fmt.Errorf("cannot %s %s: a verdict on the workflow is being applied", e.Action, t.label())
+		case t.run.Cleared || t.run.Whole().State == Decided && !t.run.Whole().Result.Wanted() && t.run.Item == nil:
+			return nil, fmt.Errorf("cannot %s %s: its workflow is %s\n  To run it again:  cdg run %s", e.Action, t.label(), t.run.Summary.label(), t.run.Name())
 		case !t.open():
 			decided = append(decided, t)
 			continue

@@ -88,13 +88,14 @@ func (r *Run) carry(earlier *Run) {
 	withdrawn := map[*Task]bool{}
 	for _, t := range r.sorted() {
 		old := earlier.Task(t.ID)
-		withdrawn[t] = slices.ContainsFunc(t.upstream, func(up *Task) bool { return withdrawn[up] })
+		withdrawn[t] = slices.ContainsFunc(t.upstream, func(up *Task) bool { return withdrawn[up] }) ||
+			old != nil && !slices.Equal(old.Spec.Dependencies, t.Spec.Dependencies)
 		if old == nil || old.Cleared {
 			withdrawn[t] = withdrawn[t] || old != nil && old.Result.Wanted()
 			continue
 		}
 		t.State, t.Result, t.Work, t.Note, t.Started, t.Ended = Decided, old.Result, old.Work, old.Note, old.Started, old.Ended
-		// Its result holds the old result of a task that runs again, so its own changes are moved onto the new one.
+		// Its result holds the old result of a task that runs again or is no longer above it, so its own changes are moved.
 		if withdrawn[t] && t.Result.Wanted() && t.Work.Output != "" && !r.Plan.Shared {
 			t.State, t.Result, t.Next, t.Verdict = Blocked, "", Guard, &Verdict{Action: Accept, Message: old.Note, KeepMessage: true}
 			if t.Spec.BranchName == "" {
@@ -109,7 +110,7 @@ func (r *Run) carry(earlier *Run) {
 func (s *step) handOn(r *Run) {
 	r.Verdict = nil
 	for _, next := range s.runs {
-		if next.After != r.ID || next.started() {
+		if next.After != r.ID {
 			continue
 		}
 		next.After, next.From, next.Origin = r.After, r.From, r.Origin

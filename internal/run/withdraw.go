@@ -10,29 +10,35 @@ func (r *Run) Delivered() string {
 	return ""
 }
 
-// withdraw deals with the runs that were given a result which is being taken back. One that hasn't started waits for the
-// new result. One that has is held, since merging it would bring the old one in.
+// withdraw deals with the runs that were given a result which is being taken back. They get the new one: to start from, or
+// to hand on if they are set aside. One that has started is held, since merging it would bring the old one in.
 func (s *step) withdraw(r *Run, result string) {
 	for _, next := range s.runs {
-		whole := next.Whole()
-		switch {
-		case result == "" || next.ID <= r.ID:
-		case !next.started() && next.From == result:
+		if result == "" || next.ID <= r.ID {
+			continue
+		}
+		if next.From == result {
 			next.After = r.ID
 			s.changedRun(next)
-		case next.Base == result:
+		}
+		if next.Base == result {
 			s.withdraw(next, next.Delivered())
-			if next.Cleared || next.Verdict != nil || whole.State == Decided && !whole.Result.Wanted() {
-				continue
-			}
-			hold := &Hold{Reason: DownstreamHold, Diagnostic: fmt.Sprintf("it started from a result of %s that has since been taken back, and still has those changes", r.Name())}
-			s.do(Remark{Log{whole.Ref(), fmt.Sprintf("%s is held: %s.", next.Name(), hold.Diagnostic)}})
-			if whole.State == Working {
-				s.interrupt(whole, stop{Held, hold})
-			} else if whole.Job == nil || whole.Job.Stage == Release {
-				whole.Result = ""
-				s.hold(whole, hold)
-			}
+			s.holdBuiltOn(next, r)
 		}
 	}
+}
+
+func (s *step) holdBuiltOn(r, ahead *Run) {
+	whole := r.Whole()
+	hold := &Hold{Reason: DownstreamHold, Diagnostic: fmt.Sprintf("it started from a result of %s that has since been taken back, and still has those changes", ahead.Name())}
+	switch {
+	case r.Cleared || r.Verdict != nil || whole.concluding() || whole.State == Decided && !whole.Result.Wanted():
+		return
+	case whole.State == Working:
+		s.interrupt(whole, stop{Held, hold})
+	default:
+		whole.Result = ""
+		s.hold(whole, hold)
+	}
+	s.do(Remark{Log{whole.Ref(), fmt.Sprintf("%s is held: %s.", r.Name(), hold.Diagnostic)}})
 }
