@@ -155,6 +155,11 @@ func (j *job) release() error {
 		if err := j.commitAll(); err != nil {
 			return err
 		}
+		// From here on the files are the user's, and a repeat of this job must not take them for the work.
+		j.Work.Dir = ""
+		if err := j.save(); err != nil {
+			return err
+		}
 	}
 	return j.ws.Return(j.ctx, j.furnishing())
 }
