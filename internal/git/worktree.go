@@ -121,13 +121,32 @@ func (w *Worktree) ResetFiles(ctx context.Context, tree string) error {
 	return w.do(ctx, Cmd{Args: []string{"read-tree", "--reset", "-u", tree}, Config: whole})
 }
 
-// UpdateSubmodules checks out the commits that the index records, if there are any submodules.
+// UpdateSubmodules checks out the commits that the index records, but for the submodules that are set to update=none.
 func (w *Worktree) UpdateSubmodules(ctx context.Context) error {
 	if _, err := os.Lstat(filepath.Join(w.Dir, ".gitmodules")); err != nil {
 		return nil //nolint:nilerr // no file, no submodules
 	}
+	// --checkout keeps a submodule from being merged with what was there before, but it overrides update=none too.
+	modes := map[string]string{}
+	for _, source := range []string{"--file=.gitmodules", "--includes"} {
+		records, err := w.list(ctx, Cmd{Args: []string{"config", source, "-z", "--get-regexp", `^submodule\..*\.update$`}})
+		if err != nil && !Exited(err, 1) {
+			return err
+		}
+		for _, record := range records {
+			key, mode, _ := strings.Cut(record, "\n")
+			modes[strings.TrimSuffix(key, ".update")] = mode
+		}
+	}
 	// --init would write to the configuration that the user's checkout shares; submodule.active does the same in memory.
-	return w.do(ctx, Cmd{Args: []string{"submodule", "--quiet", "update", "--recursive", "--checkout"}, Config: []string{noHooks, "submodule.active=."}})
+	config := []string{noHooks, "submodule.active=."}
+	for submodule, mode := range modes {
+		// Git ends the key of a -c at its first equals sign.
+		if mode == "none" && !strings.Contains(submodule, "=") {
+			config = append(config, submodule+".active=false")
+		}
+	}
+	return w.do(ctx, Cmd{Args: []string{"submodule", "--quiet", "update", "--recursive", "--checkout"}, Config: config})
 }
 
 // StartMerge merges a commit into the files and the index, and stops before the commit. A conflict is not an error.
