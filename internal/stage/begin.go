@@ -83,6 +83,7 @@ func (j *job) base() (commit, origin string, err error) {
 func (j *job) common() (map[string]string, []string, error) {
 	primary := j.commits.Primary
 	config, _ := os.ReadFile(filepath.Join(primary.CommonDir, "config"))
+	exclude, _ := os.ReadFile(filepath.Join(primary.CommonDir, "info", "exclude"))
 	hooks, _ := os.ReadDir(primary.HookDirs(j.commits.Config, primary.Dir)[0])
 	var listing, stash []string
 	for _, hook := range hooks {
@@ -97,7 +98,7 @@ func (j *job) common() (map[string]string, []string, error) {
 		stash = strings.Fields(out)
 	}
 	sum := func(text any) string { return fmt.Sprintf("%.6x", sha256.Sum256(fmt.Appendf(nil, "%s", text))) }
-	return map[string]string{"Git configuration": sum(config), "hooks": sum(listing), "stash": sum(stash)}, stash, err
+	return map[string]string{"Git configuration": sum(config), "info/exclude": sum(exclude), "hooks": sum(listing), "stash": sum(stash)}, stash, err
 }
 
 // noteCommon keeps the stash's commits reachable, since any task can drop them.
