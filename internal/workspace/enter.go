@@ -49,7 +49,12 @@ func Create(ctx context.Context, primary *git.Worktree, dir, commit string) (*Wo
 	if err != nil {
 		return nil, err
 	}
-	return Open(primary, primary.Repo, run.Workspace{Dir: dir, Kind: run.Pooled})
+	w, err := Open(primary, primary.Repo, run.Workspace{Dir: dir, Kind: run.Pooled})
+	if err != nil {
+		return nil, err
+	}
+	// Git gives a new worktree the sparse checkout of the one that it was made from.
+	return w, w.ForgetSettings()
 }
 
 // Acquire readies the workspace for a new tenant, and changes no file yet. A pooled one has whatever it holds saved under
