@@ -31,8 +31,8 @@ func (s *step) eligible(verb string, g Target, unfit func(*Task) string) ([]*Tas
 	if len(fit) == 0 {
 		r := s.Run(g.Run)
 		why := "it is " + r.Summary.label() + ", with no task to " + verb
-		if verb == "unpause" && r.counts[killed.Substatus] > 0 {
-			why = "its tasks were killed\n  To go on:  cdg dag recover " + r.Name()
+		if verb == "unpause" && (r.counts[killed.Substatus] > 0 || r.Whole().State == Killed) {
+			why = "it was killed\n  To go on:  cdg dag recover " + r.Name()
 		}
 		return nil, fmt.Errorf("cannot %s %s: %s", verb, r.Whole().label(), why)
 	}
