@@ -1,6 +1,6 @@
 // Command bench times cdg beside the floor: a script of the least Git work that gives the same refs and trees.
 //
-//	go run ./bench [-only REGEXP] [-rounds N] [-peers DIR]
+//	go run ./bench [-only REGEXP] [-rounds N] [-peers DIR] [-cdg BINARY]
 //
 // Run it from the repository's root. It prints a Markdown table; docs/performance.md explains the rows.
 package main
@@ -58,15 +58,20 @@ func main() {
 	b := &bench{templates: map[string]string{}}
 	flag.IntVar(&b.rounds, "rounds", 7, "how often each thing is timed; the median counts")
 	flag.StringVar(&b.peers, "peers", "", "a folder in which npm has installed ralphy-cli and @ai-hero/sandcastle")
+	flag.StringVar(&b.cdg, "cdg", "", "the binary to time, in place of one built from this checkout")
 	flag.Parse()
 	wanted := must(regexp.Compile(*only))
 
 	b.dir = must(filepath.EvalSymlinks(must(os.MkdirTemp("", "cdg-bench-"))))
 	defer os.RemoveAll(b.dir)
-	b.cdg = filepath.Join(b.dir, "bin", "cdg")
-	execute(".", append(os.Environ(), "CGO_ENABLED=0"), "go", "build", "-o", b.cdg, "./cmd/cdg")
+	check(os.Mkdir(filepath.Join(b.dir, "bin"), 0o700))
+	if b.cdg == "" {
+		b.cdg = filepath.Join(b.dir, "bin", "cdg")
+		execute(".", nil, "go", "build", "-o", b.cdg, "./cmd/cdg")
+	}
+	b.cdg = must(filepath.Abs(b.cdg))
 	b.env = []string{
-		"PATH=" + filepath.Dir(b.cdg) + ":" + os.Getenv("PATH"), "HOME=" + filepath.Join(b.dir, "home"), "GIT_CONFIG_NOSYSTEM=1",
+		"PATH=" + filepath.Join(b.dir, "bin") + ":" + os.Getenv("PATH"), "HOME=" + filepath.Join(b.dir, "home"), "GIT_CONFIG_NOSYSTEM=1",
 		"DO_NOT_TRACK=1", "BENCH=" + b.dir,
 	}
 	write(filepath.Join(b.dir, "home", ".gitconfig"), "[user]\nname = bench\nemail = bench@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n")
