@@ -18,7 +18,7 @@ func (s *step) schedule() {
 		if r.started() || r.Verdict != nil || r.Parallel || mayStart(r, ahead) {
 			s.advance(r)
 		}
-		if !r.Parallel && r.Whole().State != Decided {
+		if !r.Parallel && !r.Finished() {
 			ahead = append(ahead, r)
 		}
 	}
