@@ -140,7 +140,7 @@ func (s *step) judgeWhole(r *Run) {
 func (s *step) reopen(t *Task) {
 	r := t.run
 	for _, d := range append(t.dependants(), r.Whole()) {
-		built := d.begun() && (d.State != Decided || d.Result.Wanted()) && !d.concluding()
+		built := d.begun() && (d.State != Decided || d.Result.Wanted())
 		if !built && !d.whole() || r.Plan.Shared && !d.whole() {
 			continue
 		}
