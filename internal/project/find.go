@@ -63,7 +63,11 @@ func Find(cwd string) (*Project, error) {
 
 // Mark makes [Find] lead from the work tree whose own Git folder is gitDir to primary.
 func Mark(gitDir, primary string) error {
-	return atomicfile.Write(filepath.Join(gitDir, pointerFile), []byte(Resolve(primary)+"\n"), 0o644)
+	file, pointer := filepath.Join(gitDir, pointerFile), Resolve(primary)+"\n"
+	if marked, _ := os.ReadFile(file); string(marked) == pointer {
+		return nil
+	}
+	return atomicfile.Write(file, []byte(pointer), 0o644)
 }
 
 // Unmark undoes [Mark], for a folder that is no longer a replica.

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"slices"
 	"strings"
 
 	"cdg/internal/git"
@@ -30,7 +31,9 @@ func (j *job) at(v version, commit string) (_ version, err error) {
 // adopt records a version as the task's, with a checkpoint that keeps it reachable.
 func (j *job) adopt(v version) error {
 	w := &j.Work
-	if v.head != w.Head || v.tree != w.Tree || w.Checkpoint == "" {
+	if j.keptUpstream(v) {
+		w.Checkpoint = v.head
+	} else if v.head != w.Head || v.tree != w.Tree || w.Checkpoint == "" {
 		checkpoint, err := j.checkpoint(j.objects(), v.head, v.tree)
 		if err != nil {
 			return err
@@ -38,6 +41,12 @@ func (j *job) adopt(v version) error {
 		w.Checkpoint = checkpoint
 	}
 	return j.note(v)
+}
+
+// keptUpstream reports whether a version is just the base or an upstream result, which have private refs of their own.
+// A branch with a fixed name needs the task's own all the same: by that, a repeated job knows that it made the branch.
+func (j *job) keptUpstream(v version) bool {
+	return (v.head == j.Setting.Base || slices.Contains(v.Inputs, v.head)) && j.Spec.BranchName == "" && !j.shared() && j.committed(v)
 }
 
 // note records a version that has its checkpoint.

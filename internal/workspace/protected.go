@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -54,37 +54,43 @@ func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
 func (w *Workspace) protected(rules protect.Rules) map[string]string {
 	found := map[string]string{}
 	for _, entry := range slices.Concat(w.seen.Ignored, w.notes.Made) {
+		names := []string{entry}
 		if dir, isDir := strings.CutSuffix(entry, "/"); isDir {
-			maps.Copy(found, w.search(dir, rules, false))
-		} else if rules.Match(entry) && w.Has(entry) {
-			found[entry] = digest(filepath.Join(w.Dir, entry))
+			names = w.search(dir, rules)
+		}
+		for _, name := range names {
+			if rules.Match(name) && w.Has(name) {
+				found[name] = digest(filepath.Join(w.Dir, name))
+			}
 		}
 	}
 	return found
 }
 
-func (w *Workspace) search(dir string, rules protect.Rules, anchoredOnly bool) map[string]string {
-	found, visited := map[string]string{}, 0
-	_ = filepath.WalkDir(filepath.Join(w.Dir, dir), func(file string, d fs.DirEntry, err error) error {
-		name := file[len(w.Dir)+1:]
-		switch visited++; {
-		case err != nil:
-		case visited > bulk && !anchoredOnly:
-			return fs.SkipAll
-		case !d.IsDir():
-			if rules.Match(name) {
-				found[name] = digest(file)
+// search lists the files of an ignored folder that may be protected.
+func (w *Workspace) search(dir string, rules protect.Rules) (names []string) {
+	visited := 0
+	walk := func(enter func(name string) bool, limit int) {
+		names, visited = nil, 0
+		_ = filepath.WalkDir(filepath.Join(w.Dir, dir), func(file string, d fs.DirEntry, err error) error {
+			name := file[len(w.Dir)+1:]
+			switch visited++; {
+			case err != nil:
+			case visited > limit:
+				return fs.SkipAll
+			case !d.IsDir():
+				names = append(names, name)
+			// cdg's own state changes all the time where the primary is a workspace.
+			case name == project.DirName+"/local" || d.Name() == ".git" || !enter(name):
+				return fs.SkipDir
 			}
-		// cdg's own state changes all the time where the primary is a workspace.
-		case name == project.DirName+"/local" || d.Name() == ".git" || !rules.MayMatchUnder(name, anchoredOnly):
-			return fs.SkipDir
-		}
-		return nil
-	})
-	if visited > bulk && !anchoredOnly {
-		return w.search(dir, rules, true)
+			return nil
+		})
 	}
-	return found
+	if walk(func(string) bool { return true }, bulk); visited > bulk {
+		walk(func(name string) bool { return rules.MayMatchUnder(name, true) }, math.MaxInt)
+	}
+	return names
 }
 
 // digest describes a file's mode and content.
