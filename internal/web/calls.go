@@ -55,7 +55,9 @@ func (s *Server) calls() map[string]http.Handler {
 		"kill":    control(c.Kill),
 		"recover": control(c.Recover),
 		"respond": control(c.Respond),
-		"send":    control(func(ctx context.Context, m message) (api.Effect, error) { return c.Send(ctx, m.Workflow, m.Task, m.Text) }),
+		"send": control(func(ctx context.Context, m message) (api.Effect, error) {
+			return c.Send(ctx, m.Workflow, m.Task, m.Text)
+		}),
 		"move": command(func(ctx context.Context, req itemRequest) (api.ItemChange, error) {
 			return c.MoveItem(ctx, req.ID, req.Action, req.Text, api.ItemOptions{})
 		}),

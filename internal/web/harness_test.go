@@ -9,8 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -18,7 +18,19 @@ import (
 	"cdg/internal/testkit/tools"
 )
 
-func TestMain(m *testing.M) { cdgtest.Main(m) }
+// browser is shared, since it takes longer to start than a test does to run.
+var browser struct {
+	sync.Once
+	ctx  context.Context
+	stop context.CancelFunc
+	err  error
+}
+
+func TestMain(m *testing.M) {
+	if cdgtest.Main(m); browser.stop != nil {
+		browser.stop()
+	}
+}
 
 // server is a running cdg web.
 type server struct {
@@ -63,17 +75,21 @@ type page struct {
 	ctx context.Context
 }
 
-// browse starts a browser. The test fails if the page throws, or breaks its content security policy.
+// browse opens a tab. The test fails if the page throws, or breaks its content security policy.
 func browse(t testing.TB) *page {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(tools.Need(t, "chromium")), chromedp.WindowSize(1280, 900), chromedp.WSURLReadTimeout(cdgtest.Patience))
-	ctx, cancel := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewContext(ctx)
+	chromium := tools.Need(t, "chromium")
+	browser.Do(func() {
+		options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium), chromedp.WSURLReadTimeout(cdgtest.Patience))
+		browser.ctx, browser.stop = chromedp.NewExecAllocator(context.Background(), options...)
+		browser.ctx, _ = chromedp.NewContext(browser.ctx) // it ends with the allocator
+		browser.err = chromedp.Do(browser.ctx)
+	})
+	check(t, browser.err)
+	ctx, cancel := chromedp.NewContext(browser.ctx)
 	t.Cleanup(cancel)
 	p := &page{t, ctx}
-	p.do(chromedp.Navigate("about:blank"))
+	p.do(chromedp.EmulateViewport(1280, 900))
 	messages, ended := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(ended)
@@ -172,5 +188,3 @@ func (p *page) visit(fragment string) {
 	p.t.Helper()
 	eval[string](p, "location.hash = %s", fragment)
 }
-
-func milliseconds(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

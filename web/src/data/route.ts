@@ -10,12 +10,14 @@ export interface Route {
   tab?: string;
 }
 
+const pages = ["inbox", "run", "register", "snapshots"];
+
 function parse(hash: string): Route {
   const [path = "", query] = hash.slice(2).split("?");
   const params = new URLSearchParams(query);
   try {
     const [page, name, task] = path.split("/").map(decodeURIComponent);
-    return { page: page || "inbox", name, task: task ? Number(task) : undefined, view: params.get("view") ?? undefined, tab: params.get("tab") ?? undefined };
+    return { page: pages.find((known) => known === page) ?? "inbox", name, task: task ? Number(task) : undefined, view: params.get("view") ?? undefined, tab: params.get("tab") ?? undefined };
   } catch {
     return { page: "inbox" };
   }

@@ -2,6 +2,7 @@ import type { Live, Waiting } from "../data/live";
 import { href, taskLink } from "../data/route";
 import type { Workflow } from "../data/types";
 import { cost, count, moment } from "../parts/format";
+import { Markdown } from "../parts/markdown";
 import { Empty } from "../parts/notices";
 import { Badge, Elapsed, Icon, Progress, stateOf } from "../parts/state";
 import { Windowed } from "../parts/window";
@@ -55,7 +56,11 @@ function Card({ run, task }: Waiting) {
         <Actions run={run} task={task} />
       </header>
       <Stop task={task} />
-      {!task.reason && !task.request && task.report && <p class="gist">{task.report.split("\n", 1)[0]}</p>}
+      {!task.reason && !task.request && task.report && (
+        <div class="gist">
+          <Markdown text={task.report.split("\n", 1).join()} />
+        </div>
+      )}
     </article>
   );
 }

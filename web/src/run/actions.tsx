@@ -14,6 +14,7 @@ export function Actions({ run, task, keys }: { run: Run; task?: Task; keys?: boo
   drafts.use();
   const comments = drafts.written().length;
   const reviewing = own?.substatus === "done";
+  const all = task ? "" : " all";
   const steer = (name: string, done: string) => () => command(name, s.target, `${done} ${s.name}.`);
   const reply = (action: string, done: string, more = {}) =>
     command("respond", { workflow: run.workflow, task: own?.id, detail: own?.request?.detail, action, ...more }, done);
@@ -37,11 +38,11 @@ export function Actions({ run, task, keys }: { run: Run; task?: Task; keys?: boo
         run: write("Send", "A message for the running agent", true, (text) => command("send", { workflow: run.workflow, task: own?.id, text }, "Sent.")),
       },
     ],
-    pause: [{ label: "Pause", key: "p", rare: own?.waitsForPerson, run: steer("pause", "Pausing") }],
-    unpause: [{ label: "Unpause", key: "u", primary: Boolean(task), run: steer("unpause", "Unpaused") }],
+    pause: [{ label: `Pause${all}`, key: "p", rare: own?.waitsForPerson, run: steer("pause", "Pausing") }],
+    unpause: [{ label: `Unpause${all}`, key: "u", primary: Boolean(task), run: steer("unpause", "Unpaused") }],
     kill: [
       {
-        label: "Kill",
+        label: `Kill${all}`,
         key: "x",
         rare: !task || own?.waitsForPerson,
         run: () =>
@@ -75,7 +76,7 @@ export function Actions({ run, task, keys }: { run: Run; task?: Task; keys?: boo
   return <Buttons keys={keys} actions={(task ?? run).actions?.flatMap((name) => offers[name] ?? []) ?? []} />;
 }
 
-export function resumeActions(s: Subject, primary: boolean): Action[] {
+export function resumeActions(s: Subject, ofTask: boolean): Action[] {
   const recover = (v: Values, resumeFrom?: string) => {
     const options = { resumeFrom, notes: v.note ? [v.note] : [], onConflict: v.onConflict, allowProtected: Boolean(v.allowProtected) };
     return command("recover", { ...s.target, ...options, sync: Boolean(v.sync), ...(v.drift && { [v.drift]: true }) }, `Resumed ${s.name}.`);
@@ -83,8 +84,8 @@ export function resumeActions(s: Subject, primary: boolean): Action[] {
   const form = (title: string, resumeFrom?: string) => () =>
     ask({ title: `${title}: ${s.name}`, confirm: title, body: <ResumeFields s={s} />, submit: (v) => recover(v, resumeFrom) });
   return [
-    { label: "Resume", key: "r", primary, run: () => recover({}) },
-    { label: "Resume from executor", key: "e", rare: !primary || !s.task?.attempts, run: form("Resume from executor", "executor") },
+    { label: ofTask ? "Resume" : "Resume all", key: "r", primary: ofTask, run: () => recover({}) },
+    { label: "Resume from executor", key: "e", rare: !ofTask || !s.task?.attempts, run: form("Resume from executor", "executor") },
     { label: "Resume with options", key: "o", rare: true, run: form("Resume") },
   ];
 }

@@ -1,9 +1,9 @@
 import { Graph, layout as dagre } from "@dagrejs/dagre";
 import type { Task } from "../data/types";
 
-export const node = { width: 208, height: 54 };
-const gap = { x: 52, y: 14 };
-const margin = 20;
+export const node = { width: 208, height: 48 };
+const gap = { x: 48, y: 10 };
+const margin = 14;
 
 /** dagre makes a node for each column that an edge crosses, and takes seconds for thousands. */
 const maxDagreNodes = 250;
@@ -29,10 +29,10 @@ export interface Layout {
 
 /** Lays the graph out from left to right. */
 export function layout(tasks: Task[]): Layout {
-  const links = tasks.flatMap((t) => (t.dependencies ?? []).map((from) => ({ from, to: t.id })));
   const layers = layersOf(tasks);
   const depth = new Map(layers.flatMap((layer, i) => layer.map((t) => [t.id, i])));
-  const size = links.reduce((sum, { from, to }) => sum + (depth.get(to) ?? 0) - (depth.get(from) ?? 0), tasks.length);
+  const links = tasks.flatMap(({ id, dependencies = [] }) => dependencies.map((from) => ({ from, to: id, span: (depth.get(id) ?? 0) - (depth.get(from) ?? 0) })));
+  const size = links.reduce((sum, { span }) => sum + span, tasks.length);
   const { places, bends } = links.length > 0 && size <= maxDagreNodes ? withDagre(tasks, links) : { places: inColumns(layers, links.length > 0), bends: undefined };
   const side = (id: number, x: number) => ({ x: (places.get(id)?.x ?? 0) + x, y: (places.get(id)?.y ?? 0) + node.height / 2 });
   const edges = links.map(({ from, to }) => ({ from, to, points: [side(from, node.width), ...(bends?.(from, to) ?? []), side(to, 0)] }));
@@ -55,17 +55,20 @@ function layersOf(tasks: Task[]): Task[][] {
   return layers;
 }
 
-function withDagre(tasks: Task[], links: { from: number; to: number }[]) {
+function withDagre(tasks: Task[], links: { from: number; to: number; span: number }[]) {
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: gap.y, ranksep: gap.x, edgesep: gap.y, marginx: margin, marginy: margin });
   for (const t of tasks) graph.setNode(String(t.id), { ...node });
-  for (const { from, to } of links) graph.setEdge(String(from), String(to), {});
+  // With minlen, a task is drawn as early as it can start, so that a column holds what may run side by side.
+  for (const { from, to, span } of links) graph.setEdge(String(from), String(to), { minlen: span });
   dagre(graph);
-  const corner = ({ x, y }: Point) => ({ x: x - node.width / 2, y: y - node.height / 2 });
+  // Where the order is free, dagre ends with the first task at the bottom.
+  const upright = (y: number) => (graph.graph().height ?? 0) - y;
+  const corner = ({ x, y }: Point) => ({ x: x - node.width / 2, y: upright(y) - node.height / 2 });
   // An edge's points alternate between the gaps and the columns. It runs straight through each column that it passes.
   const bends = (from: number, to: number) =>
     (graph.edge(String(from), String(to)).points as Point[])
       .slice(1, -1)
-      .flatMap(({ x, y }, i) => (i % 2 === 1 ? [{ x: x - node.width / 2, y }, { x: x + node.width / 2, y }] : []));
+      .flatMap(({ x, y }, i) => (i % 2 === 1 ? [-1, 1].map((side) => ({ x: x + (side * node.width) / 2, y: upright(y) })) : []));
   return { places: new Map(tasks.map((t) => [t.id, corner(graph.node(String(t.id)))])), bends };
 }
 
