@@ -5,9 +5,11 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"cdg/internal/engine"
@@ -76,6 +78,15 @@ func (c *Client) ReadOnly() error {
 		return errors.New("cannot change this project from inside one of its tasks: there, cdg only reads; verdicts, approvals and overrides are a person's")
 	}
 	return nil
+}
+
+// WithTaskMark gives env back what ReadOnly goes by, if a process above this one has it. Codex starts an MCP server with
+// only a few of its own variables.
+func WithTaskMark(env []string) []string {
+	if root := cmp.Or(proc.Getenv(env, stage.ProjectEnv), proc.AncestorsGetenv(stage.ProjectEnv)); root != "" {
+		return append(slices.Clip(env), stage.ProjectEnv+"="+root)
+	}
+	return env
 }
 
 // do gives the engine a command, starting one if need be.

@@ -26,6 +26,8 @@ type ItemOptions struct {
 	// Commit commits the item's file alone, on the primary's branch.
 	Commit bool `json:"commit,omitempty"`
 	DryRun bool `json:"dryRun,omitempty"`
+	// KeepRun refuses a change that would cancel the item's run, for a caller that may give no verdict.
+	KeepRun bool `json:"keepRun,omitempty"`
 }
 
 // ItemChange is an item after a change, or as it would be.
@@ -65,7 +67,7 @@ func (c *Client) MoveItem(ctx context.Context, id string, action register.Action
 	}
 	var remarks []string
 	if tried.Status.Final() {
-		if remarks, err = c.giveUpRun(ctx, tried.Item, action, o.DryRun); err != nil {
+		if remarks, err = c.giveUpRun(ctx, tried.Item, action, o); err != nil {
 			return ItemChange{}, err
 		}
 	}
@@ -92,7 +94,7 @@ func (c *Client) editOf(id, verb string, edit func(register.Item) ([]byte, error
 }
 
 // giveUpRun must not hold the project's lock, which the engine takes to commit an item's status.
-func (c *Client) giveUpRun(ctx context.Context, item register.Item, action register.Action, dryRun bool) ([]string, error) {
+func (c *Client) giveUpRun(ctx context.Context, item register.Item, action register.Action, o ItemOptions) ([]string, error) {
 	r, err := c.lastRun(run.ItemName(item.ID))
 	if r == nil || r.Summary.Finished || path.Dir(r.Item.Path) != path.Dir(item.Path) {
 		return nil, err
@@ -100,7 +102,10 @@ func (c *Client) giveUpRun(ctx context.Context, item register.Item, action regis
 	if state := r.Task(1).State; state == run.Working || state == run.Blocked || state == run.Decided {
 		return nil, fmt.Errorf("cannot %s %s: it is running\n  To stop it first:  cdg exec kill %[2]s", action, item.ID)
 	}
-	if dryRun {
+	if o.KeepRun {
+		return nil, fmt.Errorf("cannot %s %s: that would cancel its stopped run, which is for a person to decide\n  They can run:  cdg register %[1]s %[2]s", action, item.ID)
+	}
+	if o.DryRun {
 		return []string{"Its stopped run would be cancelled, and its work saved as a snapshot."}, nil
 	}
 	effects, err := c.Review(ctx, ReviewRequest{Workflows: []string{r.Name()}, Tasks: &run.Selection{Only: []int{1}}, Action: run.Cancel})

@@ -27,7 +27,7 @@ import (
 
 // System is what a command gets from its process.
 type System struct {
-	// In may be nil. It is read only for the answer to a question, and only if it is a terminal.
+	// In may be nil. Except by cdg mcp, it is read only for the answer to a question, and only if it is a terminal.
 	In       *os.File
 	Out, Err io.Writer
 	Env      []string

@@ -41,6 +41,10 @@ A workflow is a file in .codedag/dags. Its result is one branch, and your checko
 		a.registerCommand(),
 		a.execCommand(),
 	)
+	section(root, "From inside an agent",
+		a.pluginCommand(),
+		a.mcpCommand(),
+	)
 	section(root, "Maintain",
 		a.cleanCommand(),
 		a.undoCommand(),
