@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -35,6 +34,9 @@ func (j *job) resolveOnto(c *run.Conflict) (version, error) {
 // resumeConflict takes up the merge that the task was held in. A person may have finished it, here or for another task.
 func (j *job) resumeConflict() error {
 	c := j.Work.Conflict
+	if c.Onto != nil && j.Sync != nil && j.Sync.OnConflict == run.TakeTarget {
+		return j.abandonConflict()
+	}
 	if c.Onto != nil {
 		v, err := j.resolveOnto(c)
 		if err != nil {
@@ -65,17 +67,28 @@ func (j *job) abandonConflict() error {
 		j.Work.Conflict = nil
 		return nil
 	}
-	r, err := j.ws.Peek(j.ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree); err != nil {
-		return err
-	}
-	if err := j.showDetached(c.Ours, &r); err != nil {
+	if err := j.resetTo(c.Ours); err != nil {
 		return err
 	}
 	return j.leaveConflict()
+}
+
+// rescue reads the workspace, and keeps what it holds on a private ref.
+func (j *job) rescue() (workspace.Reading, error) {
+	r, err := j.ws.Peek(j.ctx)
+	if err == nil {
+		_, err = j.checkpoint(j.ws.Repo, r.Head, r.Tree)
+	}
+	return r, err
+}
+
+// resetTo rescues what the workspace holds, and shows a commit in its place.
+func (j *job) resetTo(commit string) error {
+	r, err := j.rescue()
+	if err != nil {
+		return err
+	}
+	return j.showDetached(commit, &r)
 }
 
 func (j *job) showDetached(commit string, reading *workspace.Reading) error {
@@ -100,6 +113,8 @@ func (j *job) leaveConflict() error {
 // conflict agent. It returns the merge's commit.
 func (j *job) resolve(c *run.Conflict) (string, error) {
 	var fault error
+	// A recover from the guard's hold that allows nothing hands the change back, as it does to an executor.
+	handBack := len(j.Work.Protected) > 0
 	for round := 0; ; round++ {
 		if err := j.startMerge(c); err != nil {
 			return "", err
@@ -112,7 +127,9 @@ func (j *job) resolve(c *run.Conflict) (string, error) {
 			return commit, j.leaveConflict()
 		}
 		h, held := errors.AsType[*run.Hold](err)
-		if !held || h.Reason != j.conflictReason() {
+		if held && h.Reason == run.ConfigWrite && handBack && round == 0 {
+			h = hold(h.Reason, "%s. Only a person may change those: undo that", h.Diagnostic)
+		} else if !held || h.Reason != j.conflictReason() {
 			return "", err
 		}
 		if j.Spec.ConflictAgent.Name == "" {
@@ -156,11 +173,8 @@ func (j *job) startMerge(c *run.Conflict) error {
 	if err := j.ws.StartMerge(j.ctx, c.Theirs); err != nil {
 		return err
 	}
-	r, err := j.ws.Peek(j.ctx)
+	r, err := j.rescue()
 	if err != nil {
-		return err
-	}
-	if _, err := j.checkpoint(j.ws.Repo, c.Ours, r.Tree); err != nil {
 		return err
 	}
 	c.Tree, c.Paths, c.Merge = r.Tree, r.Unmerged, ""
@@ -182,14 +196,7 @@ func (j *job) clearFor(c *run.Conflict) error {
 	if err := j.save(); err != nil {
 		return err
 	}
-	r, err := j.ws.Peek(j.ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree); err != nil {
-		return err
-	}
-	if err := j.showDetached(c.Ours, &r); err != nil {
+	if err := j.resetTo(c.Ours); err != nil {
 		return err
 	}
 	return j.setUp(tree)
@@ -199,23 +206,13 @@ func (j *job) clearFor(c *run.Conflict) error {
 func (j *job) finishMerge(c *run.Conflict) (string, error) {
 	if c.Checking {
 		// cdg died during the checks, so what differs from the commit is theirs.
-		r, err := j.ws.Peek(j.ctx)
-		if err != nil {
-			return "", err
-		}
-		if _, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree); err != nil {
-			return "", err
-		}
-		if err := j.showDetached(c.Merge, &r); err != nil {
+		if err := j.resetTo(c.Merge); err != nil {
 			return "", err
 		}
 		c.Checking = false
 	}
-	r, err := j.ws.Peek(j.ctx)
+	r, err := j.rescue()
 	if err != nil {
-		return "", err
-	}
-	if _, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree); err != nil {
 		return "", err
 	}
 	left, err := j.unresolved(c, r)
@@ -246,74 +243,32 @@ func (j *job) finishMerge(c *run.Conflict) (string, error) {
 	return commit, j.checkMerge(c, r.Tree)
 }
 
+// checkMerge runs the checks on a resolution, and drops what they leave behind.
 func (j *job) checkMerge(c *run.Conflict, tree string) error {
-	failure := j.setUp(tree)
-	if failure == nil {
-		var changes []git.Change
-		var from string
-		if from, failure = j.repo.TreeOf(cmp.Or(j.Setting.Base, c.Theirs)); failure == nil {
-			changes, failure = j.repo.Changes(from, tree)
-		}
-		if failure == nil {
-			j.Work.Checks, failure = j.runChecks(tree, git.Paths(changes))
-			j.Work.Checked = tree
-		}
-	}
-	r, err := j.ws.Peek(j.ctx)
-	if err = cmp.Or(err, j.showDetached(c.Merge, &r)); err != nil {
+	results, failure := j.checksOnMerge(c, tree)
+	if err := j.resetTo(c.Merge); err != nil {
 		return err
 	}
-	c.Checking = false
-	if failed := j.Work.Failures(); failure == nil && len(failed) > 0 {
+	if c.Checking = false; failure != nil {
+		return failure
+	}
+	j.Work.Checks, j.Work.Checked = results, tree
+	if failed := j.Work.Failures(); len(failed) > 0 {
 		return hold(j.conflictReason(), "the merge fails its checks: %s", describe(failed))
 	}
-	return cmp.Or(failure, j.save())
+	return j.save()
 }
 
-// unresolved lists the conflicted files that still have a marker of this merge's, and those with no marker that nobody has touched.
-func (j *job) unresolved(c *run.Conflict, r workspace.Reading) (left []string, err error) {
-	sides := make([]string, 2)
-	for i, commit := range []string{c.Ours, c.Theirs} {
-		if sides[i], err = j.repo.TreeOf(commit); err != nil {
-			return nil, err
-		}
+func (j *job) checksOnMerge(c *run.Conflict, tree string) ([]run.CheckResult, error) {
+	from, err := j.repo.TreeOf(cmp.Or(j.Setting.Base, c.Theirs))
+	if err != nil {
+		return nil, err
 	}
-	for _, path := range c.Paths {
-		var content [4][]byte
-		for i, tree := range []string{r.Tree, c.Tree, sides[0], sides[1]} {
-			if content[i], err = j.repo.ReadFile(tree, path); err != nil {
-				return nil, err
-			}
-		}
-		untouched := bytes.Equal(content[0], content[1]) && j.ws.Has(path) && slices.Contains(r.Unmerged, path)
-		if untouched || hasNewMarker(content[0], content[2], content[3]) {
-			left = append(left, path)
-		}
+	changes, err := j.repo.Changes(from, tree)
+	if err = cmp.Or(err, j.setUp(tree)); err != nil {
+		return nil, err
 	}
-	return left, nil
-}
-
-// hasNewMarker reports whether a merged file has more marker-like lines of some kind than its two sides had together.
-func hasNewMarker(merged, ours, theirs []byte) bool {
-	spare := map[string]int{}
-	for i, content := range [][]byte{ours, theirs, merged} {
-		for line := range bytes.Lines(content) {
-			if len(line) < 7 || !strings.ContainsRune("<=>|", rune(line[0])) || bytes.Count(line[:7], line[:1]) != 7 {
-				continue
-			}
-			// A row of = under a heading is no marker unless it is one of the usual length; the others give a longer one away.
-			marker := string(bytes.TrimSpace(line))
-			if line[0] == '=' && len(marker) != 7 {
-				continue
-			}
-			if i < 2 {
-				spare[marker]++
-			} else if spare[marker]--; spare[marker] < 0 {
-				return true
-			}
-		}
-	}
-	return false
+	return j.runChecks(tree, git.Paths(changes), true)
 }
 
 func (j *job) conflictPrompt(c *run.Conflict, h *run.Hold) string {

@@ -23,11 +23,7 @@ func (j *job) execute() error {
 	if w.Executed != j.Job.Token {
 		if j.Again {
 			// What the agent of a dead engine wrote is safe before the next one can overwrite it.
-			r, err := j.ws.Peek(j.ctx)
-			if err == nil {
-				_, err = j.checkpoint(j.ws.Repo, r.Head, r.Tree)
-			}
-			if err != nil {
+			if _, err := j.rescue(); err != nil {
 				return err
 			}
 		}
@@ -67,6 +63,9 @@ func (j *job) work() error {
 
 func (j *job) executorTurn() turnRequest {
 	req := turnRequest{role: run.Executor, agent: j.Agent, session: &j.Work.Session, prompt: j.Prompt}
+	if j.whole() {
+		req.role = run.Conflicts
+	}
 	switch {
 	case j.Work.Session.ID != "":
 		req.prompt = cmp.Or(j.FollowUp, "Go on with the task, and finish it.")

@@ -38,6 +38,8 @@ type job struct {
 	lock *flock.Flock
 	// reading is the workspace's state, while that differs from what Work says.
 	reading *workspace.Reading
+	// dropped is the tree that the workspace held when it was last settled.
+	dropped string
 	// examined is its state as a person left it, if the job has looked.
 	examined *workspace.Reading
 }

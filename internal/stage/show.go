@@ -139,7 +139,7 @@ func (j *job) settle() error {
 	if err != nil {
 		return err
 	}
-	if r.Tree != j.Work.Tree || r.Head != j.Work.Head && r.Head != j.Work.Baseline {
+	if j.dropped = r.Tree; r.Tree != j.Work.Tree || r.Head != j.Work.Head && r.Head != j.Work.Baseline {
 		if _, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree); err != nil {
 			return err
 		}
