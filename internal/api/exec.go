@@ -137,9 +137,7 @@ func (req ExecRequest) command(e Execution, group string, orphaned bool) engine.
 	if req.ForceRestart {
 		return engine.Command{Review: &run.Review{Targets: []run.Target{target}, Verdict: run.Verdict{Action: run.Rework}, Files: files}}
 	}
-	resume := req.resume(true)
-	resume.Sync.KeepWorkspace = !req.RestoreWorkspace
-	return engine.Command{Recover: &run.Recover{Target: target, Resume: resume, Files: files, Orphaned: orphaned}}
+	return engine.Command{Recover: &run.Recover{Target: target, Resume: req.resume(true), Files: files, Orphaned: orphaned}}
 }
 
 // execution works out what the request means for one item, and refuses what can't be.
@@ -191,6 +189,8 @@ func (c *Client) refuseExec(req ExecRequest, e Execution, last *run.Run) error {
 	case t != nil && !req.Resume && !req.ForceRestart:
 		return fmt.Errorf("cannot run %s: it has a stopped run. Choose one:\n  Go on where it stopped:  %[2]s --resume\n"+
 			"  Go back to the agent:    %[2]s --resume --resume-from executor\n  Start over:              %[2]s --force-restart", e.ID, start)
+	case t != nil && req.Resume && !req.RestoreWorkspace && c.isGone(t.Work.Dir):
+		return fmt.Errorf("cannot resume %s: its workspace %s is gone\n  To make it again from the checkpoint:  %s --resume --restore-workspace", e.ID, t.Work.Dir, start)
 	case t != nil:
 		return nil
 	case last != nil && last.Summary.Result.Wanted() && (req.Resume || req.ForceRestart || e.item.Status == register.Review):
@@ -199,6 +199,11 @@ func (c *Client) refuseExec(req ExecRequest, e Execution, last *run.Run) error {
 		return fmt.Errorf("cannot go on with %s: it never ran, or its run was given up\n  To run it:  %s", e.ID, start)
 	}
 	return nil
+}
+
+func (c *Client) isGone(workspace string) bool {
+	_, err := c.repo.Worktree(workspace)
+	return workspace != "" && err != nil
 }
 
 func (c *Client) lastRun(name string) (*run.Run, error) {

@@ -90,6 +90,11 @@ func (a addressee) holdHints() []Hint {
 			flag = "--on-conflict"
 		}
 		return []Hint{{"Let an agent resolve it", a.command("recover", flag, "agent")}, {"Or take the target's side", a.command("recover", flag, "target")}}
+	case reason == run.ConfigWrite && a.r.Item != nil && t.Work.Conflict == nil:
+		return []Hint{
+			{"Read the change", a.command("diff")}, {"Commit it to " + a.r.Item.Target + " yourself, or leave it for the agent to undo, then", again},
+			{"Or allow exactly that", a.command("recover", "--allow-protected")},
+		}
 	case reason == run.ConfigWrite:
 		return []Hint{
 			{"Read the change", a.command("diff")}, {"Allow exactly that", a.command("recover", "--allow-protected")},

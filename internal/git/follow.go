@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -83,7 +84,24 @@ func (w *Worktree) follow(ctx context.Context, from, to string) error {
 	if _, err := w.Run(ctx, "update-index", "--ignore-submodules", "--refresh"); err != nil && !Exited(err, 1) {
 		return err
 	}
-	return w.do(ctx, Cmd{Args: []string{"read-tree", "-m", "-u", old, now}, Config: []string{noHooks}})
+	if err := w.do(ctx, Cmd{Args: []string{"read-tree", "-m", "-u", old, now}, Config: []string{noHooks}}); err != nil {
+		return cmp.Or(w.editsInTheWay(ctx, changes), err)
+	}
+	return nil
+}
+
+// editsInTheWay returns an OverwriteError for the staged and unstaged edits among the changed paths. Git names only the first.
+func (w *Worktree) editsInTheWay(ctx context.Context, changes []Change) error {
+	status, err := w.Status(ctx)
+	edited := status.Changed()
+	paths := slices.DeleteFunc(Paths(changes), func(path string) bool {
+		_, found := slices.BinarySearch(edited, path)
+		return !found
+	})
+	if err != nil || len(paths) == 0 {
+		return err
+	}
+	return &OverwriteError{w.Dir, paths}
 }
 
 // RefuseOverwrite returns an OverwriteError if an untracked or ignored file is in the way of those changes.

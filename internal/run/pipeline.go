@@ -91,7 +91,7 @@ func resumeStage(stopped, next Stage, hold *Hold) Stage {
 	switch {
 	case stopped == Prepare:
 		return next
-	case stopped == Executor, stopped == Guard && hold != nil && hold.Reason == ConfigWrite:
+	case stopped == Executor, hold != nil && hold.Reason == ConfigWrite:
 		return Executor
 	}
 	return Guard
@@ -241,7 +241,7 @@ func (s *step) retryNow(t *Task) {
 
 // requeue puts a stopped task back among those that wait to start.
 func (s *step) requeue(t *Task) {
-	if t.Next == Executor && t.Hold != nil && t.Work.Count(Executor) > 0 {
+	if t.Next == Executor && t.Hold != nil && (t.Work.Count(Executor) > 0 || t.whole()) {
 		t.Handoff = t.handoff(t.Hold)
 	}
 	t.State, t.Hold, t.Mark = Blocked, nil, ""

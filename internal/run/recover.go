@@ -20,8 +20,6 @@ const (
 // SyncOptions asks for the present tip of the target to be merged into a task's work.
 type SyncOptions struct {
 	OnConflict string `json:"onConflict,omitempty"`
-	// KeepWorkspace refuses the sync if the workspace is gone, in place of making it again from the checkpoint.
-	KeepWorkspace bool `json:"keepWorkspace,omitempty"`
 }
 
 // Resume is how a stopped task goes on.
@@ -216,16 +214,16 @@ func (s *step) resume(t *Task, r Resume, sync *SyncOptions) {
 	if t.Hold != nil && t.Hold.Reason == UsageLimit {
 		delete(s.limits, t.Hold.Agent)
 	}
-	if r.AllowProtected && s.approve(t) && t.Stage == Guard {
+	if r.AllowProtected && s.approve(t) && t.Hold != nil && t.Hold.Reason == ConfigWrite && t.Stage != Prepare {
 		t.Next = Guard
 	}
 	if r.From == Executor && t.run.started() {
 		t.Next = Executor
 	}
-	// After a failed check, only the checks run again, unless the executor is asked for.
+	// After a failed check or report, the executor runs only if it is asked for.
 	if t.Next == Executor {
 		t.Repairs = t.Spec.RepairRounds
-	} else if t.Hold != nil && t.Hold.Reason == CheckFailed {
+	} else if t.Hold != nil && (t.Hold.Reason == CheckFailed || t.Hold.Reason == ReportFailed) {
 		t.Repairs = 0
 	}
 	for _, note := range r.Notes {

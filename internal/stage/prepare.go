@@ -3,7 +3,6 @@ package stage
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -64,16 +63,20 @@ func (j *job) sync() error {
 	if j.Work.Dir == "" && j.ws != nil {
 		j.ws.Touched() // it hasn't been entered, so the prepare that follows must read it
 	}
-	return j.bringUpToDate(j.attached())
+	err := j.bringUpToDate(j.attached())
+	if conflict, ok := errors.AsType[*conflictError](err); ok {
+		conflict.hold.Diagnostic += "; nothing was changed\n  To hand those files to the conflict agent, add  --on-conflict agent"
+		if len(conflict.Of) == 0 {
+			conflict.hold.Diagnostic += "\n  To take the target's side, after a snapshot, add  --on-conflict target"
+		}
+	}
+	return err
 }
 
 // noticeLoss deals with a workspace that was deleted while the task waited.
 func (j *job) noticeLoss() error {
 	if j.ws != nil || j.Work.Dir == "" {
 		return nil
-	}
-	if j.Sync != nil && j.Sync.KeepWorkspace {
-		return fmt.Errorf("its workspace %s is gone\n  To make it again from the checkpoint, add  --restore-workspace", j.Work.Dir)
 	}
 	j.remark("The workspace %s was gone. The work is taken from its checkpoint; what was only on disk is lost.", j.Work.Dir)
 	j.Work.Dir, j.Work.Conflict, j.Work.Unsettled = "", nil, false

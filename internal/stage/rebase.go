@@ -65,8 +65,11 @@ func (e *conflictError) Unwrap() error { return e.hold }
 
 // mergeInto commits a version's files, and merges a commit into it. what names that commit for people.
 func (j *job) mergeInto(v version, theirs, what, onConflict string) (version, error) {
-	v, err := j.seal(v, j.message())
+	v, err := j.withIgnoredInTheWay(v, theirs)
 	if err != nil {
+		return v, err
+	}
+	if v, err = j.seal(v, j.message()); err != nil {
 		return v, err
 	}
 	bases, err := j.repo.MergeBases(j.ctx, v.head, theirs)
