@@ -22,6 +22,13 @@ func (e *OverwriteError) Error() string {
 	return fmt.Sprintf("it would overwrite uncommitted or ignored files in %s: %s", e.Dir, strings.Join(e.Paths, ", "))
 }
 
+// BusyError says that a person has a merge, a rebase or the like half done where a branch is checked out.
+type BusyError struct{ Dir, Operation string }
+
+func (e *BusyError) Error() string {
+	return fmt.Sprintf("a %s is in progress in %s", e.Operation, e.Dir)
+}
+
 // CheckedOut returns the worktree that has a branch (a full name) checked out, or nil.
 func (r *Repo) CheckedOut(ctx context.Context, ref string) (*Worktree, error) {
 	checkouts, err := r.Checkouts(ctx)
@@ -48,7 +55,7 @@ func (r *Repo) Advance(ctx context.Context, branch RefUpdate, others ...RefUpdat
 // It waits for the index, which their editor may hold for a moment.
 func (w *Worktree) WithBranchLocked(ctx context.Context, change func() error, updates ...RefUpdate) error {
 	if op := w.Operation(); op != "" {
-		return fmt.Errorf("a %s is in progress in %s", op, w.Dir)
+		return &BusyError{w.Dir, op}
 	}
 	for delay := 5 * time.Millisecond; ; delay *= 2 {
 		err := w.Repo.UpdateRefsAround(change, updates...)

@@ -21,7 +21,7 @@ func (j *job) check() error {
 	if j.whole() && w.Files == 0 {
 		return nil
 	}
-	results, err := j.preCommit()
+	results, err := j.hookOnWork()
 	if err != nil {
 		return err
 	}

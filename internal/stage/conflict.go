@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"cdg/internal/git"
 	"cdg/internal/run"
 	"cdg/internal/workspace"
 )
@@ -149,6 +148,11 @@ func (j *job) resolve(c *run.Conflict) (string, error) {
 // startMerge begins the merge, unless it is under way. One that was aborted begins again, or its other side would be dropped.
 func (j *job) startMerge(c *run.Conflict) error {
 	if c.Checking {
+		// cdg died during the checks, so what differs from the commit is theirs.
+		c.Checking = false
+		return j.resetTo(c.Merge)
+	}
+	if c.Checking {
 		return nil // it has its commit, though the workspace may not show that yet
 	}
 	if c.Tree != "" {
@@ -200,75 +204,6 @@ func (j *job) clearFor(c *run.Conflict) error {
 		return err
 	}
 	return j.setUp(tree)
-}
-
-// finishMerge commits the merge if no conflict is left, no protected file was changed and the checks pass.
-func (j *job) finishMerge(c *run.Conflict) (string, error) {
-	if c.Checking {
-		// cdg died during the checks, so what differs from the commit is theirs.
-		if err := j.resetTo(c.Merge); err != nil {
-			return "", err
-		}
-		c.Checking = false
-	}
-	r, err := j.rescue()
-	if err != nil {
-		return "", err
-	}
-	left, err := j.unresolved(c, r)
-	if err != nil {
-		return "", err
-	}
-	if len(left) > 0 {
-		return "", hold(j.conflictReason(), "conflicts are left in %s", listed(left))
-	}
-	if err := j.guardBetween(c.Tree, r.Tree); err != nil {
-		return "", err
-	}
-	message := "Merge conflicting results into " + j.Setting.Plan.Name
-	if c.Onto != nil {
-		message = "Merge " + j.landing.name(j) + " into " + j.Work.Branch
-	}
-	commit, err := j.commits.Routine(j.ctx, j.repo, r.Tree, message+"\n\nConflicts: "+listed(c.Paths), c.Ours, c.Theirs)
-	if err = cmp.Or(err, j.keep(j.repo, commit), j.send(j.repo, j.ws.Repo, commit)); err != nil {
-		return "", err
-	}
-	c.Merge, c.Checking = commit, true
-	if err := j.save(); err != nil {
-		return "", err
-	}
-	if err := j.showDetached(commit, &r); err != nil {
-		return "", err
-	}
-	return commit, j.checkMerge(c, r.Tree)
-}
-
-// checkMerge runs the checks on a resolution, and drops what they leave behind.
-func (j *job) checkMerge(c *run.Conflict, tree string) error {
-	results, failure := j.checksOnMerge(c, tree)
-	if err := j.resetTo(c.Merge); err != nil {
-		return err
-	}
-	if c.Checking = false; failure != nil {
-		return failure
-	}
-	j.Work.Checks, j.Work.Checked = results, tree
-	if failed := j.Work.Failures(); len(failed) > 0 {
-		return hold(j.conflictReason(), "the merge fails its checks: %s", describe(failed))
-	}
-	return j.save()
-}
-
-func (j *job) checksOnMerge(c *run.Conflict, tree string) ([]run.CheckResult, error) {
-	from, err := j.repo.TreeOf(cmp.Or(j.Setting.Base, c.Theirs))
-	if err != nil {
-		return nil, err
-	}
-	changes, err := j.repo.Changes(from, tree)
-	if err = cmp.Or(err, j.setUp(tree)); err != nil {
-		return nil, err
-	}
-	return j.runChecks(tree, git.Paths(changes), true)
 }
 
 func (j *job) conflictPrompt(c *run.Conflict, h *run.Hold) string {

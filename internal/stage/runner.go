@@ -156,6 +156,9 @@ func blame(stage run.Stage, err error) run.Reason {
 	if _, overwrite := errors.AsType[*git.OverwriteError](err); overwrite {
 		return run.WorkspaceDirty
 	}
+	if _, busy := errors.AsType[*git.BusyError](err); busy {
+		return run.OperationInProgress
+	}
 	switch stage {
 	case run.Begin:
 		return run.StartupFailed
