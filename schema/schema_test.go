@@ -105,7 +105,7 @@ func TestWorkflowExamplesAreValid(t *testing.T) {
 }
 
 func TestSettingsExamplesAreValid(t *testing.T) {
-	for _, text := range blocks(t, "settings.md", "jsonc") {
+	for _, text := range append(blocks(t, "settings.md", "jsonc"), blocks(t, "pipeline.md", "jsonc")...) {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, settings.SharedFile), text)
 		_, problems, _ := settings.Load(dir)
