@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,11 +57,8 @@ func (j *job) command(args []string, stage string, timeout time.Duration, env ..
 		defer time.AfterFunc(timeout, func() { cancel(errTimeout) }).Stop()
 	}
 	summary := plain.NewExcerpt(1500, 2500)
-	lines := plain.NewLineWriter(func(text string) {
-		if err := j.host.Log(text); err != nil {
-			cancel(err)
-		}
-	})
+	logged := &relay{host: j.host, end: cancel}
+	lines := plain.NewLineWriter(logged.log)
 	output, began := io.MultiWriter(summary, lines), time.Now()
 	j.ws.Touched()
 	code, err := proc.Run(ctx, proc.Command{Args: args, Dir: j.ws.Dir, Env: append(j.environment(stage), env...), Token: j.Job.Token}, nil, output, output)
@@ -72,5 +70,19 @@ func (j *job) command(args []string, stage string, timeout time.Duration, env ..
 	if err != nil && j.stop.Err() != nil {
 		err = j.stop.Err()
 	}
-	return result, err
+	return result, cmp.Or(err, logged.err)
+}
+
+// relay logs a program's output, and ends the program if it can't. That is a failure even if the program has just succeeded.
+type relay struct {
+	host Host
+	end  context.CancelCauseFunc
+	err  error
+}
+
+func (r *relay) log(text string) {
+	if err := r.host.Log(text); err != nil {
+		r.err = err
+		r.end(err)
+	}
 }

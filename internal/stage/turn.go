@@ -50,6 +50,7 @@ func (j *job) turn(req turnRequest) (agent.Outcome, error) {
 	defer cancel(nil)
 	watch := newWatchdog(j.Spec.Timeout, j.Spec.SilenceTimeout, cancel)
 	defer watch.pause()
+	output := &relay{host: j.host, end: cancel}
 
 	count := func(u agent.Usage) { j.attempt().Usage, session.Spent = u, spent.Plus(u) }
 	t := agent.Turn{
@@ -62,9 +63,7 @@ func (j *job) turn(req turnRequest) (agent.Outcome, error) {
 		},
 		OnText: func(text string) {
 			watch.heard()
-			if err := j.host.Log(text); err != nil {
-				cancel(err)
-			}
+			output.log(text)
 		},
 		OnUsage: func(u agent.Usage) {
 			count(u)
@@ -84,7 +83,7 @@ func (j *job) turn(req turnRequest) (agent.Outcome, error) {
 		count(out.Usage)
 	}
 	j.attempt().Ended, j.attempt().Ending = time.Now(), out.Ending
-	return out, j.failure(ctx, req.agent, out)
+	return out, cmp.Or(j.failure(ctx, req.agent, out), output.err)
 }
 
 var errNoSession = errors.New("the session is gone")
