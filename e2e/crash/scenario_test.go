@@ -1,11 +1,11 @@
 package crash
 
 import (
+	_ "embed"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
-	"testing"
 
 	"cdg/internal/api"
 	"cdg/internal/run"
@@ -29,19 +29,18 @@ func scenarios() []scenario {
 	}
 }
 
-func testdata(t testing.TB, name string) string {
-	text, err := os.ReadFile(filepath.Join("testdata", name))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(text)
-}
+var (
+	//go:embed testdata/agent
+	agentScript string
+	//go:embed testdata/story.yaml
+	story string
+)
 
 // The workflow has a fan-in with a conflict, a repair, a rework and a cancel. Its check and its setup leave files behind.
 func setUpWorkflow(p *trial) {
 	p.Write(".git/info/exclude", "/.codedag/\n.env\n")
 	p.Write(".env", "secret\n")
-	p.Workflow("story", testdata(p.t, "story.yaml"))
+	p.Workflow("story", story)
 	p.Settings(`{
 		"workspace": {"copy": [".env"], "setup": "echo built >built.txt"},
 		"checks": [{"id": "whole", "run": "echo litter >litter.txt; test -e .env && test -e built.txt && test ! -e broken"}]

@@ -30,7 +30,7 @@ func newTrial(t *testing.T, s scenario, concurrency int) *trial {
 	p := &trial{cdgtest.New(t), s, t, proc.NewToken()}
 	p.Env = proc.Marked(p.Env, p.token)
 	p.Setenv("CDG_CRASH_DIR=" + filepath.Join(p.Work, "agent"))
-	p.program(filepath.Join(p.Work, "bin", "scripted-agent"), testdata(t, "agent"))
+	p.program(filepath.Join(p.Work, "bin", "scripted-agent"), agentScript)
 	p.Settings(fmt.Sprintf(`{"maxConcurrency": %d}`, concurrency))
 	s.setUp(p)
 	return p
