@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -22,14 +23,20 @@ func TestRecoveryOfRealAgents(t *testing.T) {
 			t.Parallel()
 			p := cdgtest.New(t)
 			p.Allow(name)
-			var count atomic.Int32
-			var resetsAt atomic.Int64
-			const overloaded, cut, limit, unauthorized, killed, crashed = 2, 3, 4, 5, 6, 7
-			server := mockapi.Start(t, func(mockapi.Request) mockapi.Reply {
-				switch count.Add(1) {
-				case 1:
-					return mockapi.Write("first.txt", "before the faults\n")
+			var attempt, resetsAt atomic.Int64
+			const overloaded, cut, limit, unauthorized, killed, crashed = 1, 2, 3, 4, 5, 6
+			server := mockapi.Start(t, func(r mockapi.Request) mockapi.Reply {
+				// A CLI may repeat a request by itself, so the fault goes by the attempt.
+				var w api.Workflow
+				if err := json.Unmarshal([]byte(p.Run("cdg", "dag", "status", "work", "--json").Stdout), &w); err != nil {
+					t.Error(err)
+					return mockapi.Fail(400)
+				}
+				switch attempt.Store(int64(len(w.Tasks[0].Attempts))); attempt.Load() {
 				case overloaded:
+					if len(r.Results) == 0 {
+						return mockapi.Write("first.txt", "before the faults\n")
+					}
 					return mockapi.Fail(map[string]int{"claude": 529, "codex": 500}[name])
 				case cut:
 					return mockapi.Cut()
@@ -53,14 +60,14 @@ func TestRecoveryOfRealAgents(t *testing.T) {
 
 			// Only the missing login needs a person, and it isn't tried again.
 			p.Exits(3, "cdg", "run", "work")
-			if reason := p.Field("tasks.0.reason", "dag", "status", "work"); reason != "agent-api-error" || count.Load() != unauthorized {
-				t.Fatalf("held with %s after %d requests", reason, count.Load())
+			if reason := p.Field("tasks.0.reason", "dag", "status", "work"); reason != "agent-api-error" || attempt.Load() != unauthorized {
+				t.Fatalf("held with %s after %d attempts", reason, attempt.Load())
 			}
 			p.Cdg("task", "recover", "1", "-w", "work")
-			p.Await("the request that is killed", func() bool { return count.Load() == killed })
+			p.Await("the request that is killed", func() bool { return attempt.Load() == killed })
 			p.Cdg("task", "kill", "1", "-w", "work")
 			p.Cdg("task", "recover", "1", "-w", "work")
-			p.Await("the request during which the engine dies", func() bool { return count.Load() == crashed })
+			p.Await("the request during which the engine dies", func() bool { return attempt.Load() == crashed })
 			p.SignalEngine(syscall.SIGKILL)
 			var w api.Workflow
 			p.JSON(&w, "dag", "wait", "work")

@@ -31,7 +31,11 @@ func Connect(ctx context.Context, p *project.Project, env []string) (*Conn, erro
 	starts := 0
 	for deadline := time.Now().Add(time.Minute); ; {
 		c, err := Dial(ctx, p)
-		if !errors.Is(err, ErrNotRunning) {
+		// The failure of an engine that was there before may have been mended since, so only that of a new one counts.
+		if _, failed := errors.AsType[failedError](err); failed && starts > 0 {
+			awaitExit(p)
+			return nil, err
+		} else if !failed && !errors.Is(err, ErrNotRunning) {
 			return c, err
 		}
 		if starts == 5 || time.Now().After(deadline) {
@@ -50,6 +54,16 @@ func Connect(ctx context.Context, p *project.Project, env []string) (*Conn, erro
 		case <-time.After(3 * time.Millisecond):
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		}
+	}
+}
+
+// awaitExit lets an engine that has failed finish, so that it isn't in the way of the command that its message advises.
+func awaitExit(p *project.Project) {
+	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(5 * time.Millisecond) {
+		if lock, err := TryLock(p); lock != nil || err != nil {
+			_ = lock.Close()
+			return
 		}
 	}
 }

@@ -164,7 +164,10 @@ func (e *engine) greet(client string) error {
 		}
 		e.leave(errLeaving)
 	}
-	return context.Cause(e.leaving)
+	if cause := context.Cause(e.leaving); cause != nil {
+		return failedError{cause}
+	}
+	return nil
 }
 
 // pace is the least time between two reports to a watcher, so that watching a fast run doesn't slow it.

@@ -50,14 +50,19 @@ type Receipt struct {
 type reply struct {
 	Receipt
 	Error     string                     `json:"error,omitempty"`
+	Failed    bool                       `json:"failed,omitempty"`
 	Question  *run.Question              `json:"question,omitempty"`
 	Submitted *run.AlreadySubmittedError `json:"submitted,omitempty"`
 }
+
+// failedError is why an engine can't go on.
+type failedError struct{ error }
 
 func newReply(receipt Receipt, err error) reply {
 	r := reply{Receipt: receipt}
 	if err != nil {
 		r.Error = err.Error()
+		_, r.Failed = errors.AsType[failedError](err)
 		r.Question, _ = errors.AsType[*run.Question](err)
 		r.Submitted, _ = errors.AsType[*run.AlreadySubmittedError](err)
 	}
@@ -70,6 +75,8 @@ func (r reply) err() error {
 		return r.Question
 	case r.Submitted != nil:
 		return r.Submitted
+	case r.Failed:
+		return failedError{errors.New(r.Error)}
 	case r.Error != "":
 		return errors.New(r.Error)
 	}
