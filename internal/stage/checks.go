@@ -29,7 +29,7 @@ func (j *job) check() error {
 	if err = cmp.Or(err, j.compareWithOrigin(more)); err != nil {
 		return err
 	}
-	w.Checks, w.Checked = append(results, more...), w.Tree
+	w.Checks, w.Checked = slices.Concat(results, more), w.Tree
 	if failed := w.Failures(); len(failed) > 0 {
 		return hold(run.CheckFailed, "%s", describe(failed))
 	}

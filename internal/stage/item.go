@@ -90,12 +90,18 @@ func (l item) land(j *job) error {
 	if err != nil {
 		return err
 	}
+	if landed == "" && j.Again {
+		// The last engine may have merged the target into the work, and died before that was checked.
+		if err := j.checkAgain(j.current()); err != nil {
+			return err
+		}
+	}
 	if landed == "" {
 		var stopped error
 		err = committer.OnMovingBranch(j.repo, l.Target, func(tip string) error {
 			var tree string
 			if tree, stopped = l.checkedMerge(j, tip); stopped != nil {
-				return nil
+				return nil //nolint:nilerr // a hold must not be tried again on the next tip
 			}
 			return l.advance(j, tip, tree)
 		})

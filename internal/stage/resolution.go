@@ -2,6 +2,7 @@ package stage
 
 import (
 	"cmp"
+	"slices"
 
 	"cdg/internal/git"
 	"cdg/internal/run"
@@ -77,7 +78,7 @@ func (j *job) checkMerge(c *run.Conflict, tree string) error {
 	if err != nil {
 		return err
 	}
-	j.Work.Checks, j.Work.Checked = append(results, more...), tree
+	j.Work.Checks, j.Work.Checked = slices.Concat(results, more), tree
 	if failed := j.Work.Failures(); len(failed) > 0 {
 		return hold(j.conflictReason(), "the merge fails its checks: %s", describe(failed))
 	}
