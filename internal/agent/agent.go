@@ -44,7 +44,7 @@ type Request struct {
 	Options  []string `json:"options,omitempty"`
 }
 
-// Answer replies to a Request. Text is the answer to a question, or the reason for a denial.
+// Answer replies to a Request. Text is the answer to a question, the reason for a denial, or a word to go with an approval.
 type Answer struct {
 	Allow bool   `json:"allow"`
 	Text  string `json:"text,omitempty"`

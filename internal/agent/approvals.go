@@ -86,7 +86,7 @@ func (c *conversation) askNext(ctx context.Context) {
 	}()
 }
 
-func (c *conversation) answered(ctx context.Context, answer Answer) {
+func (c *conversation) answered(ctx context.Context, d dialect, answer Answer) {
 	a := &c.approvals
 	asked := a.asked
 	a.asked, a.answer = nil, nil
@@ -94,6 +94,11 @@ func (c *conversation) answered(ctx context.Context, answer Answer) {
 	if len(a.open) > 0 && a.open[0] == asked && ctx.Err() == nil {
 		a.open = a.open[1:]
 		c.settle(asked, answer)
+		// No protocol has room for a word in an approval.
+		if answer.Allow && answer.Text != "" && !asked.request.Question {
+			c.say("From a person: " + answer.Text)
+			d.steer(answer.Text)
+		}
 	}
 }
 

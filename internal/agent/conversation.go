@@ -105,7 +105,7 @@ func (c *conversation) listen(ctx context.Context, d dialect, events <-chan even
 				return
 			}
 		case answer := <-c.approvals.answer:
-			c.answered(ctx, answer)
+			c.answered(ctx, d, answer)
 		case text, ok := <-c.turn.Messages:
 			if !ok {
 				c.turn.Messages = nil

@@ -105,7 +105,7 @@ func FuzzStream(f *testing.F) {
 			events := newEventReader(io.MultiReader(strings.NewReader(strings.Join(s.opening, "\n")+"\n"), strings.NewReader(output)))
 			for c.out.Ending == "" && c.receive(d, events.next()) {
 				for c.askNext(t.Context()); c.approvals.asked != nil; c.askNext(t.Context()) {
-					c.answered(t.Context(), <-c.approvals.answer)
+					c.answered(t.Context(), d, <-c.approvals.answer)
 				}
 			}
 			word := map[catalog.Protocol]string{catalog.Claude: `"success"`, catalog.Codex: `"completed"`, catalog.ACP: `"end_turn"`}[protocol]
