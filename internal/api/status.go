@@ -100,8 +100,8 @@ func (c *Client) Refresh(w *Workflow) (changed []Task, err error) {
 		return nil, err
 	}
 	r, err := s.Since(w.runID, w.rev)
-	if err == nil && w.rev != 0 && r.Closed() != w.closed {
-		r, err = s.Since(w.runID, 0) // every task's actions have changed
+	if err == nil && w.rev != 0 && (r.Closed() != w.closed || r.Rev != w.rev && (w.limited || len(r.Summary.Limits) > 0)) {
+		r, err = s.Since(w.runID, 0) // every task's actions have changed, or which of them a usage limit holds back
 	}
 	if err != nil {
 		return nil, err

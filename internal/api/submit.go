@@ -66,9 +66,7 @@ func (c *Client) Submit(ctx context.Context, req SubmitRequest) (Submitted, erro
 		}
 		submissions[i].Setting.Unattended = req.Unattended
 		result.Workflows = append(result.Workflows, plan.Name)
-		if !req.Unattended {
-			result.Remarks = append(result.Remarks, mayAsk(plan)...)
-		}
+		result.Remarks = append(result.Remarks, cautions(plan, req.Unattended)...)
 	}
 
 	// The engine starts while Git is asked.
@@ -111,18 +109,29 @@ func (c *Client) plans(ctx context.Context, req SubmitRequest, result *Submitted
 	return plans, nil
 }
 
-func mayAsk(plan *workflow.Plan) []string {
-	var ids []string
-	for _, t := range plan.Tasks {
-		if t.Run == "" && catalog.CanAsk(t.Agent) {
-			ids = append(ids, fmt.Sprint(t.ID))
+// cautions names the tasks that may not run as their author expects.
+func cautions(plan *workflow.Plan, unattended bool) (remarks []string) {
+	warn := func(format string, applies func(*workflow.Task) bool) {
+		var ids []string
+		for i := range plan.Tasks {
+			if t := &plan.Tasks[i]; t.Run == "" && applies(t) {
+				ids = append(ids, fmt.Sprint(t.ID))
+			}
+		}
+		if len(ids) > 0 {
+			remarks = append(remarks, plan.Name+": "+fmt.Sprintf(format, plain.Line(strings.Join(ids, ", "), 80)))
 		}
 	}
-	if len(ids) == 0 {
-		return nil
-	}
-	return []string{fmt.Sprintf("%s: these tasks can stop to ask for permission, and then wait for a person: %s. With --unattended each request is denied at once.",
-		plan.Name, plain.Line(strings.Join(ids, ", "), 80))}
+	warn("these tasks can stop to ask for permission, and then wait for a person: %s. With --unattended each request is denied at once.",
+		func(t *workflow.Task) bool { return !unattended && catalog.CanAsk(t.Agent) })
+	warn("a budget of tokens can't stop these tasks, whose agent reports none: %s.",
+		func(t *workflow.Task) bool {
+			return t.Budget.Tokens+plan.Budget.Tokens > 0 && t.Agent.Protocol == catalog.Text
+		})
+	warn("a budget in usd can't stop these tasks, whose agent reports no cost: %s.", func(t *workflow.Task) bool {
+		return t.Budget.USD+plan.Budget.USD > 0 && (t.Agent.Protocol == catalog.Text || t.Agent.Protocol == catalog.Codex)
+	})
+	return remarks
 }
 
 // tryCommits finds out before any agent has run whether Git is new enough, and the results can be committed.

@@ -42,12 +42,13 @@ type Workflow struct {
 	EngineDown bool `json:"engineDown,omitempty"`
 	EnginePid  int  `json:"enginePid,omitempty"`
 
-	Shared            bool        `json:"sharedWorkspace,omitempty"`
-	BaseCommit        string      `json:"baseCommit,omitempty"`
-	IntegrationBranch string      `json:"integrationBranch,omitempty"`
-	Usage             agent.Usage `json:"usage,omitzero"`
-	Started           time.Time   `json:"started,omitzero"`
-	Ended             time.Time   `json:"ended,omitzero"`
+	Shared            bool         `json:"sharedWorkspace,omitempty"`
+	BaseCommit        string       `json:"baseCommit,omitempty"`
+	IntegrationBranch string       `json:"integrationBranch,omitempty"`
+	Usage             agent.Usage  `json:"usage,omitzero"`
+	Coverage          run.Coverage `json:"usageCoverage,omitzero"`
+	Started           time.Time    `json:"started,omitzero"`
+	Ended             time.Time    `json:"ended,omitzero"`
 	// Integration is the workflow's own task, number 0, which merges and checks the results. Workspace and Snapshots are its.
 	Integration *Task    `json:"integration,omitempty"`
 	Workspace   string   `json:"workspace,omitempty"`
@@ -58,8 +59,8 @@ type Workflow struct {
 	// An Overview has none.
 	Actions []string `json:"actions,omitempty"`
 
-	runID, rev int64
-	closed     bool
+	runID, rev      int64
+	closed, limited bool
 }
 
 // Task is a task of a workflow.
@@ -97,6 +98,7 @@ type Task struct {
 
 	Attempts []run.Attempt `json:"attempts,omitempty"`
 	Usage    agent.Usage   `json:"usage,omitzero"`
+	Coverage run.Coverage  `json:"usageCoverage,omitzero"`
 	Started  time.Time     `json:"started,omitzero"`
 	Ended    time.Time     `json:"ended,omitzero"`
 	// WaitsForPerson is set when it stays as it is until a person does something.
@@ -131,7 +133,7 @@ func taskView(r *run.Run, t *run.Task) Task {
 	v.Snapshots, v.Protected = append(v.Snapshots, w.Snapshots...), slices.Sorted(maps.Keys(w.Protected))
 	v.Checks, v.Denials, v.Remarks, v.Note, v.Overrides = w.Checks, w.Denials, w.Remarks, t.Note, t.Overrides
 	v.Attempts, v.Usage, v.Started, v.Ended = w.Attempts, w.Usage(), t.Started, t.Ended
-	v.Actions = r.Actions(t)
+	v.Coverage, v.Actions = w.Coverage(), r.Actions(t)
 	if t.State != run.Decided {
 		v.Stage = t.Stage
 	}
@@ -146,7 +148,9 @@ func taskView(r *run.Run, t *run.Task) Task {
 
 func stopOf(r *run.Run, t *run.Task) Stop {
 	s := Stop{Next: hints(r, t)}
-	switch {
+	switch until, limited := r.HeldBackUntil(t); {
+	case limited:
+		s.Reason, s.Diagnostic, s.RetryAt = string(run.UsageLimit), t.Spec.Agent.Name+" reached its usage limit in another task", until
 	case t.State == run.Held:
 		s.Reason, s.Diagnostic, s.RetryAt = string(t.Hold.Reason), t.Hold.Diagnostic, t.Hold.RetryAt
 	case t.State == run.Done && t.Mark == run.ZeroOutput:
@@ -166,6 +170,7 @@ func stopOf(r *run.Run, t *run.Task) Stop {
 // summarize fills in what a run's summary says.
 func (w *Workflow) summarize(s run.Summary, enginePid int) {
 	w.Status, w.Counts, w.Usage, w.Started, w.Ended = s.Status, s.Counts, s.Usage, s.Started, s.Ended
+	w.Coverage, w.limited = s.Coverage, len(s.Limits) > 0
 	w.Finished, w.NeedsPerson, w.Sleeping, w.EngineDown, w.EnginePid = s.Finished, s.Stuck, s.Sleeping, false, 0
 	if w.Item, _ = itemOf(w.Workflow); w.Item == w.Workflow {
 		w.Item = ""

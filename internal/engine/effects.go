@@ -158,7 +158,11 @@ func (e *engine) notify(n run.Notice) {
 	}
 	for _, t := range r.Tasks {
 		if t == n.Task || n.Task == nil && t.WaitsForPerson() {
-			event.Tasks = append(event.Tasks, waitingTask{t.ID, t.Spec.Title, t.Status(), t.Hold, t.Asking})
+			why := t.Hold
+			if t.State == run.Done && t.Mark != "" {
+				why = &run.Hold{Reason: run.Reason(t.Mark)}
+			}
+			event.Tasks = append(event.Tasks, waitingTask{t.ID, t.Spec.Title, t.Status(), why, t.Asking})
 		}
 	}
 	text, _ := json.Marshal(event)

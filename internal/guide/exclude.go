@@ -33,7 +33,7 @@ func (p *Place) hide(hidden bool) error {
 		return nil
 	case hidden:
 		after = lines
-	case after != "" && before != "" && !strings.HasSuffix(before, "\n"):
+	case after != "" && before != "" && before[len(before)-1] != '\n' && after[0] != '\n':
 		before += "\n"
 	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {

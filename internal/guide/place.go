@@ -84,7 +84,9 @@ func Look(agent string, scope Scope, root string, env []string) (*Place, error) 
 }
 
 // taken reports whether the file is the guide of the repository's other scope.
-func (p *Place) taken() bool { return p.Scope != User && p.stamp.scope != "" && p.stamp.scope != p.Scope }
+func (p *Place) taken() bool {
+	return p.Scope != User && p.stamp.scope != "" && p.stamp.scope != p.Scope
+}
 
 // theirs refuses to touch a file that is the user's.
 func (p *Place) theirs(verb string) error {

@@ -48,7 +48,9 @@ func listItems(_ context.Context, c *api.Client, in listInput) (_ any, err error
 	return answer, err
 }
 
-func showItem(_ context.Context, c *api.Client, in oneItem) (any, error) { return c.Item(in.Project, in.ID) }
+func showItem(_ context.Context, c *api.Client, in oneItem) (any, error) {
+	return c.Item(in.Project, in.ID)
+}
 
 type addInput struct {
 	Type        string `json:"type" jsonschema:"todo, question, risk, issue, change-request, decision or note."`

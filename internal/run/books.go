@@ -16,11 +16,12 @@ type books struct {
 	moving, retrying int
 	undecided        int
 	// owed counts the tasks that the workflow's verdict waits for.
-	owed   int
-	lanes  map[lane]*queue
-	passes map[string][]string // the commands that passed, by tree
-	unfit  map[string]*Hold    // the replicas that were passed over
-	usage  agent.Usage
+	owed     int
+	lanes    map[lane]*queue
+	passes   map[string][]string // the commands that passed, by tree
+	unfit    map[string]*Hold    // the replicas that were passed over
+	usage    agent.Usage
+	coverage Coverage
 }
 
 // entry is a task's place in its run's books.
@@ -42,6 +43,7 @@ type entry struct {
 type tally struct {
 	count                                   string
 	slot, moving, retrying, undecided, owed int
+	coverage                                Coverage
 }
 
 // link builds the graph. The workflow's own task is downstream of every other.
@@ -122,6 +124,7 @@ func (p *Project) enter(t *Task) {
 		slot:     number(t.State == Working && t.Asking == nil && t.needsSlot()),
 		moving:   number(t.Job != nil && t.Asking == nil || retrying),
 		retrying: number(retrying && t.Job == nil),
+		coverage: t.Work.Coverage(),
 	}
 	if !t.whole() {
 		now.count = t.Status().label()
@@ -160,6 +163,7 @@ func (p *Project) book(r *Run, t tally, sign int) {
 	r.retrying += sign * t.retrying
 	r.undecided += sign * t.undecided
 	r.owed += sign * t.owed
+	r.coverage.add(t.coverage, sign)
 }
 
 // remember notes the checks that a task passed, or that a person let it fail.

@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"cdg/internal/agent"
 	"cdg/internal/workflow"
@@ -21,7 +22,7 @@ func exceeds(who string, used agent.Usage, budget workflow.Budget) *Hold {
 		return &Hold{Reason: BudgetExceeded, Diagnostic: fmt.Sprintf("%s has used %d tokens, and its budget is %d", who, *tokens, budget.Tokens)}
 	}
 	if budget.USD > 0 && used.USD != nil && *used.USD > budget.USD {
-		return &Hold{Reason: BudgetExceeded, Diagnostic: fmt.Sprintf("%s has cost $%.4f, and its budget is $%g", who, *used.USD, budget.USD)}
+		return &Hold{Reason: BudgetExceeded, Diagnostic: fmt.Sprintf("%s has cost $%.4f, and its budget is $%s", who, *used.USD, strconv.FormatFloat(budget.USD, 'f', -1, 64))}
 	}
 	return nil
 }

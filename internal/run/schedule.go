@@ -125,6 +125,37 @@ func (s *step) executor(t *Task) (catalog.Agent, bool) {
 	return t.Spec.Agent, false
 }
 
+// limitsOn returns Summary.Limits.
+func (s *step) limitsOn(r *Run) map[string]time.Time {
+	if len(s.limits) == 0 || !r.started() {
+		return nil
+	}
+	limits := map[string]time.Time{}
+	for l, q := range r.lanes {
+		if len(*q) == 0 || l.agent == "" {
+			continue
+		}
+		t := (*q)[0]
+		if _, free := s.executor(t); free {
+			continue
+		}
+		limits[l.agent] = s.limits[l.agent]
+		for _, a := range t.Spec.Fallbacks {
+			if s.limits[a.Name].Before(limits[l.agent]) {
+				limits[l.agent] = s.limits[a.Name]
+			}
+		}
+	}
+	return limits
+}
+
+// HeldBackUntil returns when the usage limit lifts that alone keeps a task from starting, if one does. r must have all its tasks.
+func (r *Run) HeldBackUntil(t *Task) (time.Time, bool) {
+	until, limited := r.Summary.Limits[t.Spec.Agent.Name]
+	return until, limited && t.State == Blocked && t.Next == Executor &&
+		!slices.ContainsFunc(t.Spec.Dependencies, func(id int) bool { return r.Task(id).State != Decided })
+}
+
 func (p *Project) limit(h *Hold) {
 	if h.Reason == UsageLimit && h.RetryAt.After(p.limits[h.Agent]) {
 		p.limits[h.Agent] = h.RetryAt

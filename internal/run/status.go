@@ -67,12 +67,15 @@ type Summary struct {
 	// Counts holds the number of tasks with each substatus or result.
 	Counts map[string]int `json:"counts,omitempty"`
 	Hold   *Hold          `json:"hold,omitempty"`
+	// Limits holds the agents whose usage limit keeps a ready task from starting, each with the time when it lifts.
+	Limits map[string]time.Time `json:"limits,omitempty"`
 	// Finished is set when the run has its verdict and nothing is left to do.
 	Finished bool `json:"finished,omitempty"`
 	// Stuck is set when only a person can move the run, and Sleeping when it only waits to try again.
 	Stuck    bool        `json:"stuck,omitempty"`
 	Sleeping bool        `json:"sleeping,omitempty"`
 	Usage    agent.Usage `json:"usage,omitzero"`
+	Coverage Coverage    `json:"coverage,omitzero"`
 	Started  time.Time   `json:"started,omitzero"`
 	Ended    time.Time   `json:"ended,omitzero"`
 }
@@ -106,13 +109,13 @@ func (r *Run) status() Status {
 
 // summarize brings a run's summary up to date, and gives notice when it ends or comes to need a person.
 func (s *step) summarize(r *Run, stuck, sleeping bool) {
-	before, whole := r.Summary, r.Whole()
-	if !s.dirty[r] && stuck == before.Stuck && sleeping == before.Sleeping {
+	before, whole, limits := r.Summary, r.Whole(), s.limitsOn(r)
+	if !s.dirty[r] && stuck == before.Stuck && sleeping == before.Sleeping && maps.EqualFunc(limits, before.Limits, time.Time.Equal) {
 		return
 	}
 	r.Summary = Summary{
-		Status: r.status(), Counts: maps.Clone(r.counts), Hold: whole.Hold, Finished: r.Finished(),
-		Stuck: stuck, Sleeping: sleeping, Usage: r.usage, Started: whole.Started, Ended: whole.Ended,
+		Status: r.status(), Counts: maps.Clone(r.counts), Hold: whole.Hold, Limits: limits, Finished: r.Finished(),
+		Stuck: stuck, Sleeping: sleeping, Usage: r.usage, Coverage: r.coverage, Started: whole.Started, Ended: whole.Ended,
 	}
 	s.changedRun(r)
 	if r.Finished() && !before.Finished || stuck && !before.Stuck && r.counts[asking.Substatus] == 0 {

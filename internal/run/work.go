@@ -83,6 +83,8 @@ type Attempt struct {
 	Ended   time.Time    `json:"ended,omitzero"`
 	Ending  agent.Ending `json:"ending,omitempty"`
 	Usage   agent.Usage  `json:"usage,omitzero"`
+	// Unheard is set if its engine died. The agent may have used more than anybody heard of.
+	Unheard bool `json:"unheard,omitempty"`
 }
 
 // CheckResult is how a check ended.

@@ -26,7 +26,7 @@ func (j *job) beginAttempt(role run.Stage, name string) (string, error) {
 	w := &j.Work
 	for i := range w.Attempts {
 		if a := &w.Attempts[i]; a.Ended.IsZero() {
-			a.Ended, a.Ending = time.Now(), agent.Interrupted // its engine died
+			a.Ended, a.Ending, a.Unheard = time.Now(), agent.Interrupted, true // its engine died
 		}
 	}
 	w.Attempts = append(w.Attempts, run.Attempt{Stage: role, Agent: name, Started: time.Now()})
