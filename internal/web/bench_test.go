@@ -84,6 +84,8 @@ func BenchmarkStateChange(b *testing.B) {
 	project := large(b)
 	p, s := open(b, project, "#/run/large/999?tab=changes")
 	p.see(".lines .hljs-keyword", "const")
+	eval[bool](p, `!document.querySelector(".graph .scroll").scrollTo(1e6, 0)`)
+	p.see(".node", "Last")
 	b.Run("shown", func(b *testing.B) {
 		p := &page{b, p.ctx}
 		var times []float64

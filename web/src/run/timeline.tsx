@@ -26,7 +26,7 @@ export function Timeline({ run, chosen }: { run: Run; chosen?: number }) {
   const [first] = started;
   if (!first) return <Empty title="No task has started" />;
 
-  const endOf = (t: Task) => (t.result && t.ended ? Date.parse(t.ended) : now);
+  const endOf = (t: Task) => (t.ended ? Date.parse(t.ended) : now);
   const latest = (list: Task[]) => list.reduce<Task | undefined>((a, b) => (a && endOf(a) >= endOf(b) ? a : b), undefined);
   const lastInput = (t: Task) => latest((t.dependencies ?? []).flatMap((id) => run.byId.get(id) ?? []));
   // The chain that sets the run's length: from the last task to end, back through the dependency that each waited for longest.
@@ -34,13 +34,15 @@ export function Timeline({ run, chosen }: { run: Run; chosen?: number }) {
   const chain = new Set<Task>();
   for (let t = last; t; t = lastInput(t)) chain.add(t);
 
-  const total = Math.max(1, (last ? endOf(last) : now) - first.at);
+  const length = Math.max(1, (last ? endOf(last) : now) - first.at);
+  // A night of waiting for a person would squeeze all the work into a sliver, so only its start is shown.
+  const total = Math.min(length * (tasks.some((t) => t.waitsForPerson) ? 1.15 : 1), Math.max(length, now - first.at));
   const step = steps.find((s) => total / s <= 7) ?? total;
   const percent = (ms: number) => `${(100 * ms) / total}%`;
 
   function spans(t: Task): Span[] {
     const from = Date.parse(t.started ?? "");
-    const stopped = t.ended ? Date.parse(t.ended) : now;
+    const stopped = endOf(t);
     const input = lastInput(t);
     const all: Span[] = [
       { kind: "wait", from: input ? endOf(input) : (first?.at ?? from), to: from },
@@ -75,7 +77,7 @@ export function Timeline({ run, chosen }: { run: Run; chosen?: number }) {
               </span>
               <span class="track" style={{ backgroundSize: percent(step) }}>
                 {spans(t).map(({ kind, from, to }) => (
-                  <i class={kind} style={{ left: percent(from - first.at), width: percent(to - from) }} title={`${kinds[kind]}: ${duration(to - from)}`} />
+                  <i class={kind} style={{ left: percent(from - first.at), width: percent(Math.min(to, first.at + total) - from) }} title={`${kinds[kind]}: ${duration(to - from)}`} />
                 ))}
               </span>
             </a>
@@ -85,7 +87,7 @@ export function Timeline({ run, chosen }: { run: Run; chosen?: number }) {
       <p class="legend">
         <span class="chain">
           <span class="link" />
-          Longest chain: {count(chain.size, "task")}, {duration(total)}
+          Longest chain: {count(chain.size, "task")}, {duration(length)}
         </span>
         {Object.entries(kinds).map(([kind, text]) => (
           <span>
