@@ -8,6 +8,7 @@ import (
 
 	"cdg/internal/api"
 	"cdg/internal/run"
+	"cdg/internal/words"
 )
 
 // controlCommands returns pause, unpause, kill and recover.
@@ -98,11 +99,11 @@ func (a *app) reportEffects(s scope, effects ...api.Effect) error {
 			w := effect.Workflow
 			for _, id := range effect.Tasks {
 				if t := w.Task(id); s == onTasks || len(t.Snapshots) > 0 {
-					a.out.standing(subject(w, t), t.Status, t.Reason, t.Snapshots)
+					a.out.standing(words.Subject(w, t), t.Status, t.Reason, t.Snapshots)
 				}
 			}
 			if s == onWorkflow {
-				a.out.standing(name(w), w.Status, w.Reason, w.Snapshots)
+				a.out.standing(words.Name(w), w.Status, w.Reason, w.Snapshots)
 			} else if len(effect.Tasks) == 1 {
 				a.out.next(w.Task(effect.Tasks[0]))
 			}
@@ -122,8 +123,8 @@ func (p *printer) standing(who string, s run.Status, reason string, snapshots []
 
 // next says what a person can do about a task that a command has left waiting.
 func (p *printer) next(t *api.Task) {
-	p.block(4, ends(strings.TrimSpace(t.Diagnostic)))
-	if state(t.Status).text == done && t.Workspace != "" {
+	p.block(4, words.Ends(strings.TrimSpace(t.Diagnostic)))
+	if state(t.Status).text == words.Done && t.Workspace != "" {
 		p.printf("  Workspace:  %s\n", t.Workspace)
 	}
 	p.hints(t.Next...)

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) demoCommand() *cobra.Command {
@@ -61,7 +62,7 @@ func (a *app) runDemo(ctx context.Context, demo *api.Demo) error {
 		a.out.block(2, result)
 		for _, t := range w.Tasks {
 			if len(t.Attempts) > 1 {
-				a.out.printf("\n%s took %s: cdg ran the tests itself, and handed the failure back to the agent.\n", subject(w, &t), count(len(t.Attempts), "attempt"))
+				a.out.printf("\n%s took %s: cdg ran the tests itself, and handed the failure back to the agent.\n", words.Subject(w, &t), words.Count(len(t.Attempts), "attempt"))
 			}
 		}
 		a.out.printf("\nTry next:\n\n")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) taskDiffCommand() *cobra.Command {
@@ -126,6 +127,6 @@ func (p *printer) files(files []api.FileDiff) {
 		rows, added, removed = append(rows, r), added+f.Added, removed+f.Removed
 	}
 	if p.table(nil, rows); len(files) > 0 {
-		p.printf("%s changed, +%d -%d\n", count(len(files), "file"), added, removed)
+		p.printf("%s changed, +%d -%d\n", words.Count(len(files), "file"), added, removed)
 	}
 }

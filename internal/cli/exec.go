@@ -10,6 +10,7 @@ import (
 
 	"cdg/internal/api"
 	"cdg/internal/run"
+	"cdg/internal/words"
 )
 
 func projectFlag(cmd *cobra.Command, project *string) {
@@ -130,7 +131,7 @@ func (p *printer) itemRuns(items []api.ItemRun) {
 	rows, runs := make([]row, len(items)), make([]api.Workflow, len(items))
 	for i, item := range items {
 		t := item.Task
-		rows[i], runs[i] = row{item.ID, t.Title, item.Status, state(t.Status), detail(&t), item.Target, spent(tokens, t), spent(cost, t)}, *item.Run
+		rows[i], runs[i] = row{item.ID, t.Title, item.Status, state(t.Status), words.Detail(&t), item.Target, words.Spent(words.Tokens, t), words.Spent(words.Cost, t)}, *item.Run
 	}
 	p.table([]string{"ID", "TITLE", "STATUS", "RUN", "DETAIL", "TARGET", "TOKENS", "COST"}, rows)
 	p.engineDown(runs...)

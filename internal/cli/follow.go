@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 // frameTime is how often live progress is drawn.
@@ -40,9 +41,9 @@ func (a *app) wait(ctx context.Context, c *api.Client, req api.WaitRequest) (api
 		return 0, nil, exitInterrupted
 	}
 	for _, w := range views {
-		for _, t := range allTasks(w) {
+		for _, t := range words.AllTasks(w) {
 			for _, remark := range t.Remarks {
-				a.err.printf("%s: %s\n", subject(w, &t), remark)
+				a.err.printf("%s: %s\n", words.Subject(w, &t), remark)
 			}
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (p *printer) outcomes(views []*api.Workflow) {
@@ -17,12 +18,12 @@ func (p *printer) outcomes(views []*api.Workflow) {
 
 // outcome says how a run ended or, if it hasn't, what it waits for.
 func (p *printer) outcome(w *api.Workflow) {
-	facts := []string{tally(w.Counts)}
-	if took := elapsed(w.Status, w.Started, w.Ended); took != "" {
+	facts := []string{words.Tally(w.Counts)}
+	if took := words.Elapsed(w.Status, w.Started, w.Ended); took != "" {
 		facts = append(facts, took)
 	}
-	if used := spent(tokens, allTasks(w)...); used != "" {
-		facts = append(facts, "tokens "+used+", cost "+spent(cost, allTasks(w)...))
+	if used := words.Spent(words.Tokens, words.AllTasks(w)...); used != "" {
+		facts = append(facts, "tokens "+used+", cost "+words.Spent(words.Cost, words.AllTasks(w)...))
 	}
 	if w.Item != "" {
 		facts = facts[1:]
@@ -31,7 +32,7 @@ func (p *printer) outcome(w *api.Workflow) {
 	if len(facts) > 0 {
 		summary = " (" + strings.Join(facts, "; ") + ")"
 	}
-	who := bold.of(name(w))
+	who := bold.of(words.Name(w))
 	switch {
 	case w.Finished && w.Item != "" && w.Result.Wanted():
 		p.printf("%s has %s on %s%s.\n", who, green.of("landed"), w.Target, summary)
@@ -41,7 +42,7 @@ func (p *printer) outcome(w *api.Workflow) {
 		p.result(w)
 	case w.Sleeping:
 		p.printf("%s %s%s.\n", who, yellow.of("waits to try again"), summary)
-	case w.Counts[blocked] == len(w.Tasks) && w.Started.IsZero() && !w.Integration.WaitsForPerson:
+	case w.Counts[words.Blocked] == len(w.Tasks) && w.Started.IsZero() && !w.Integration.WaitsForPerson:
 		p.printf("%s %s behind one that needs you.\n", who, yellow.of("waits in the queue"))
 		p.hints(api.Hint{Text: "To see what waits for you", Command: "cdg inbox"})
 	default:

@@ -2,10 +2,11 @@ package cli
 
 import (
 	"bufio"
-	"fmt"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"cdg/internal/plain"
+	"cdg/internal/words"
 )
 
 // patchView colours a patch for a terminal. It spells out control characters rather than dropping them, since a reviewer
@@ -31,17 +32,12 @@ func (v *patchView) Write(data []byte) (int, error) {
 		}
 		line, ended := strings.CutSuffix(line, "\n")
 		v.midLine = !ended
-		var shown strings.Builder
-		for line != "" {
-			if !ended && !utf8.FullRuneInString(line) {
-				v.partial = []byte(line)
-				break
+		for i := max(0, len(line)-utf8.UTFMax); i < len(line) && !ended; i++ {
+			if !utf8.FullRuneInString(line[i:]) {
+				line, v.partial = line[:i], []byte(line[i:])
 			}
-			r, size := utf8.DecodeRuneInString(line)
-			shown.WriteString(visible(r, line[:size]))
-			line = line[size:]
 		}
-		if _, _ = v.out.WriteString(v.p.paint(v.tint, shown.String())); ended {
+		if _, _ = v.out.WriteString(v.p.paint(v.tint, plain.Visible(line))); ended {
 			_ = v.out.WriteByte('\n')
 		}
 	}
@@ -50,28 +46,9 @@ func (v *patchView) Write(data []byte) (int, error) {
 
 func (v *patchView) begin(first byte) {
 	v.inHunk = first == '@' || v.inHunk && first != 'd'
-	switch {
-	case !v.inHunk:
-		v.tint = bold
-	case first == '@':
-		v.tint = cyan
-	case first == '+':
-		v.tint = green
-	case first == '-':
-		v.tint = red
-	default:
-		v.tint = normal
+	if v.tint = bold; v.inHunk {
+		v.tint = colour(words.PatchTint(first))
 	}
-}
-
-func visible(r rune, raw string) string {
-	switch {
-	case r == '\t' || !unicode.In(r, unicode.Cc, unicode.Bidi_Control) && utf8.ValidString(raw):
-		return raw
-	case len(raw) == 1:
-		return fmt.Sprintf(`\x%02x`, raw[0])
-	}
-	return fmt.Sprintf(`\u%04x`, r)
 }
 
 func (v *patchView) flush() { _ = v.out.Flush() }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) planCommand() *cobra.Command {
@@ -29,8 +30,8 @@ The workflow is saved in .codedag/dags, never over another, and nothing is start
 			a.err.problems(planned.Problems)
 			defer a.remark(planned.Remarks...)
 			return a.report(planned, func() {
-				a.out.printf("Wrote %s (%s; tokens %s, cost %s).\n\n%s\n", planned.Path, count(len(planned.Tasks), "task"),
-					tokens(planned.Usage), cost(planned.Usage), planned.Graph)
+				a.out.printf("Wrote %s (%s; tokens %s, cost %s).\n\n%s\n", planned.Path, words.Count(len(planned.Tasks), "task"),
+					words.Tokens(planned.Usage), words.Cost(planned.Usage), planned.Graph)
 				a.out.hints(hint("Read the file, then run it", "cdg run", planned.Workflow))
 			})
 		}),

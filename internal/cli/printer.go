@@ -18,19 +18,19 @@ import (
 	"cdg/internal/document"
 	"cdg/internal/plain"
 	"cdg/internal/proc"
+	"cdg/internal/words"
 )
 
-// colour is the parameter of a terminal's SGR sequence.
-type colour string
+type colour words.Colour
 
 const (
-	normal colour = ""
-	bold   colour = "1"
-	dim    colour = "2"
-	red    colour = "31"
-	green  colour = "32"
-	yellow colour = "33"
-	cyan   colour = "36"
+	normal = colour(words.Normal)
+	bold   = colour(words.Bold)
+	dim    = colour(words.Dim)
+	red    = colour(words.Red)
+	green  = colour(words.Green)
+	yellow = colour(words.Yellow)
+	cyan   = colour(words.Cyan)
 )
 
 // styled is text that a printer colours, if it may.
@@ -89,10 +89,10 @@ func (p *printer) printf(format string, values ...any) {
 }
 
 func (p *printer) paint(c colour, text string) string {
-	if !p.coloured || c == normal || text == "" {
+	if !p.coloured {
 		return text
 	}
-	return "\x1b[" + string(c) + "m" + text + "\x1b[m"
+	return words.Colour(c).Paint(text)
 }
 
 // capture returns what print would have printed.
@@ -117,24 +117,8 @@ func (p *printer) json(data any, indent string) error {
 		return err
 	}
 	// JSON allows the controls from DEL upwards unescaped, and a terminal obeys some of them.
-	p.raw(escape(text.String(), func(r rune) bool { return r > '~' && unicode.IsControl(r) }))
+	p.raw(plain.Escape(text.String(), func(r rune) bool { return r > '~' && unicode.IsControl(r) }))
 	return nil
-}
-
-// escape writes the chosen characters as \uXXXX.
-func escape(text string, chosen func(rune) bool) string {
-	if !strings.ContainsFunc(text, chosen) {
-		return text
-	}
-	var escaped strings.Builder
-	for _, r := range text {
-		if chosen(r) {
-			fmt.Fprintf(&escaped, `\u%04x`, r)
-		} else {
-			escaped.WriteRune(r)
-		}
-	}
-	return escaped.String()
 }
 
 // block prints the lines of text, indented.

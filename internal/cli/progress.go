@@ -12,6 +12,7 @@ import (
 	"cdg/internal/api"
 	"cdg/internal/plain"
 	"cdg/internal/run"
+	"cdg/internal/words"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 // progress shows runs as they change. Elsewhere than on a terminal, each change is a line. On one, a task that
-// ends or stops is a line, and those under way are redrawn below.
+// Ends or stops is a line, and those under way are redrawn below.
 //
 // Only update may be called from another goroutine.
 type progress struct {
@@ -68,7 +69,7 @@ func (p *progress) update(w *api.Workflow, changed []api.Task) {
 			e = &entry{of: &api.Workflow{Workflow: w.Workflow, Item: w.Item}}
 			p.entries, p.byKey[entryKey{w.Workflow, t.ID}] = append(p.entries, e), e
 		}
-		if e.asked && requestText(t.Request) != requestText(e.task.Request) {
+		if e.asked && words.Request(t.Request) != words.Request(e.task.Request) {
 			e.asked = false
 			e.withdraw()
 		}
@@ -87,23 +88,23 @@ func (p *progress) update(w *api.Workflow, changed []api.Task) {
 // line is what stays on record of a task's present state, if anything does.
 func (p *progress) line(e *entry) string {
 	t, now := &e.task, state(e.task.Status)
-	working := t.Status.Status == inProgress
-	if now.text == blocked || t.Phase == run.Planning || t.ID == 0 && t.Phase == run.Reviewed || working && p.terminal != nil {
+	working := t.Status.Status == words.InProgress
+	if now.text == words.Blocked || t.Phase == run.Planning || t.ID == 0 && t.Phase == run.Reviewed || working && p.terminal != nil {
 		return ""
 	}
-	about := detail(t)
+	about := words.Detail(t)
 	if t.Request != nil {
-		about = plain.Line(requestText(t.Request), 200)
+		about = plain.Line(words.Request(t.Request), 200)
 	} else if t.Phase == run.Reviewed {
-		about = elapsed(t.Status, t.Started, t.Ended)
+		about = words.Elapsed(t.Status, t.Started, t.Ended)
 	}
 	if !t.RetryAt.IsZero() {
-		about += ", until " + moment(t.RetryAt)
+		about += ", until " + words.Moment(t.RetryAt)
 	}
 	if about != "" {
 		about = " (" + about + ")"
 	}
-	who := subject(e.of, t)
+	who := words.Subject(e.of, t)
 	if t.ID == 0 {
 		who = "Integration"
 	}
@@ -132,9 +133,9 @@ func mark(t *api.Task) styled {
 		return now.colour.of("✓")
 	case t.Phase == run.Reviewed:
 		return now.colour.of("-")
-	case now.text == blocked:
+	case now.text == words.Blocked:
 		return now.colour.of("·")
-	case t.Status.Status == inProgress && t.Request == nil:
+	case t.Status.Status == words.InProgress && t.Request == nil:
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 		return now.colour.of(string(spinner[time.Now().UnixMilli()/frameTime.Milliseconds()%int64(len(spinner))]))
 	}
@@ -174,14 +175,14 @@ func (p *progress) frame(out *printer) {
 			total++
 		}
 		switch {
-		case e.task.ID == 0 && (now == blocked || e.task.Phase != run.Submitted):
+		case e.task.ID == 0 && (now == words.Blocked || e.task.Phase != run.Submitted):
 			continue
 		case e.task.Phase != run.Submitted:
 			decided++
 			continue
-		case e.task.Status.Status == inProgress:
+		case e.task.Status.Status == words.InProgress:
 			working = append(working, e)
-		case now == blocked:
+		case now == words.Blocked:
 			waiting = append(waiting, e)
 		default:
 			stopped = append(stopped, e)
@@ -194,17 +195,17 @@ func (p *progress) frame(out *printer) {
 	for _, e := range open[:max(0, min(len(open), mostRows, height-3))] {
 		t, label := &e.task, fmt.Sprint(p.owner(e), e.task.ID)
 		now := state(t.Status)
-		if now.text == "working" || now.text == onHold {
-			now.text = cmp.Or(detail(t), now.text)
+		if now.text == "working" || now.text == words.OnHold {
+			now.text = cmp.Or(words.Detail(t), now.text)
 		}
-		rows = append(rows, row{mark(t), cmp.Or(e.of.Item, label), now, dim.of(elapsed(t.Status, t.Started, time.Time{})), t.Title})
+		rows = append(rows, row{mark(t), cmp.Or(e.of.Item, label), now, dim.of(words.Elapsed(t.Status, t.Started, time.Time{})), t.Title})
 	}
 	out.table(nil, rows)
 	if width >= 4*barWidth && total > 0 {
 		filled := barWidth * decided / total
 		out.printf("%s%s ", green.of(strings.Repeat("━", filled)), dim.of(strings.Repeat("─", barWidth-filled)))
 	}
-	out.printf("%d/%d  %s  %s  %s\n", decided, total, duration(time.Since(p.began)), tally(counts), dim.of("Ctrl-C detaches"))
+	out.printf("%d/%d  %s  %s  %s\n", decided, total, words.Duration(time.Since(p.began)), words.Tally(counts), dim.of("Ctrl-C detaches"))
 }
 
 // openRequest is an agent's request that the person has yet to be asked. Its context ends when the agent no longer waits.

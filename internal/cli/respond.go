@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 // talkCommand finishes a command that takes a task's id, and any words after it as one text.
@@ -25,7 +26,9 @@ func (a *app) talkCommand(cmd *cobra.Command, req *api.RespondRequest, said stri
 			return err
 		}
 		a.remark(effect.Remarks...)
-		return a.report(effect, func() { a.out.printf("%s: %s.\n", subject(effect.Workflow, effect.Workflow.Task(req.Task)), said) })
+		return a.report(effect, func() {
+			a.out.printf("%s: %s.\n", words.Subject(effect.Workflow, effect.Workflow.Task(req.Task)), said)
+		})
 	})
 	return a.jsonFlag(cmd)
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) snapshotCommand() *cobra.Command {
@@ -113,7 +114,7 @@ func (a *app) completeSnapshots(cmd *cobra.Command, args []string, typed string)
 	return a.complete(args, typed, func(c *api.Client, offer func(word, about string)) {
 		snapshots, _, _ := c.Snapshots(cmd.Context(), "")
 		for _, s := range snapshots {
-			offer(s.Name, moment(s.Time))
+			offer(s.Name, words.Moment(s.Time))
 		}
 	})
 }

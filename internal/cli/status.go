@@ -10,6 +10,7 @@ import (
 
 	"cdg/internal/agent"
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -43,10 +44,10 @@ func (p *printer) overview(o api.Overview) {
 			}
 			return word(w.Usage)
 		}
-		rows[i] = row{cmp.Or(w.Item, w.Workflow), fullState(w.Status), w.Reason, tally(w.Counts), elapsed(w.Status, w.Started, w.Ended), known(tokens), known(cost)}
+		rows[i] = row{cmp.Or(w.Item, w.Workflow), fullState(w.Status), w.Reason, words.Tally(w.Counts), words.Elapsed(w.Status, w.Started, w.Ended), known(words.Tokens), known(words.Cost)}
 	}
 	p.table([]string{"WORKFLOW", "STATUS", "REASON", "TASKS", "TIME", "TOKENS", "COST"}, rows)
-	if slices.ContainsFunc(all, func(w api.Workflow) bool { return w.NeedsPerson || w.Counts[asking] > 0 }) {
+	if slices.ContainsFunc(all, func(w api.Workflow) bool { return w.NeedsPerson || w.Counts[words.Asking] > 0 }) {
 		p.printf("\n")
 		p.hints(api.Hint{Text: "To see what waits for you", Command: "cdg inbox"})
 	}
@@ -85,19 +86,19 @@ func (p *printer) workflow(w *api.Workflow) {
 		field{"Workflow", bold.of(w.Workflow)},
 		field{"Status", fullState(w.Status)},
 		field{"Reason", w.Reason},
-		field{"Tasks", tally(w.Counts)},
+		field{"Tasks", words.Tally(w.Counts)},
 		field{"Integration Branch", w.IntegrationBranch},
 		field{"Base Commit", w.BaseCommit},
 		field{"Workspace", w.Workspace},
 		field{"Snapshots", strings.Join(w.Snapshots, "\n")},
-		field{"Time", elapsed(w.Status, w.Started, w.Ended)},
-		field{"Tokens", spent(tokens, allTasks(w)...)},
-		field{"Cost", spent(cost, allTasks(w)...)},
+		field{"Time", words.Elapsed(w.Status, w.Started, w.Ended)},
+		field{"Tokens", words.Spent(words.Tokens, words.AllTasks(w)...)},
+		field{"Cost", words.Spent(words.Cost, words.AllTasks(w)...)},
 		field{"Remarks", strings.Join(w.Remarks, "\n")},
 	)
 	rows := make([]row, len(w.Tasks))
 	for i, t := range w.Tasks {
-		rows[i] = row{t.ID, t.Title, state(t.Status), detail(&t), joinIDs(t.Dependencies), t.Agent, elapsed(t.Status, t.Started, t.Ended), spent(tokens, t), spent(cost, t)}
+		rows[i] = row{t.ID, t.Title, state(t.Status), words.Detail(&t), words.IDs(t.Dependencies), t.Agent, words.Elapsed(t.Status, t.Started, t.Ended), words.Spent(words.Tokens, t), words.Spent(words.Cost, t)}
 	}
 	p.printf("\n")
 	p.table([]string{"ID", "TITLE", "STATUS", "DETAIL", "NEEDS", "AGENT", "TIME", "TOKENS", "COST"}, rows)

@@ -12,6 +12,7 @@ import (
 	"cdg/internal/api"
 	"cdg/internal/document"
 	"cdg/internal/run"
+	"cdg/internal/words"
 )
 
 const workflowFlagName = "workflow-file"
@@ -53,7 +54,7 @@ func taskID(arg string) (int, error) {
 type idList []int
 
 func (l *idList) Type() string   { return "IDS" }
-func (l *idList) String() string { return joinIDs(*l) }
+func (l *idList) String() string { return words.IDs(*l) }
 
 func (l *idList) Set(list string) error {
 	for _, word := range strings.Split(strings.TrimSuffix(list, ","), ",") {
@@ -64,14 +65,6 @@ func (l *idList) Set(list string) error {
 		*l = append(*l, id)
 	}
 	return nil
-}
-
-func joinIDs(ids []int) string {
-	words := make([]string, len(ids))
-	for i, id := range ids {
-		words[i] = strconv.Itoa(id)
-	}
-	return strings.Join(words, ",")
 }
 
 // picker reads what a command acts on from its flags and arguments.

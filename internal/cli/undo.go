@@ -9,6 +9,7 @@ import (
 
 	"cdg/internal/api"
 	"cdg/internal/document"
+	"cdg/internal/words"
 )
 
 func (a *app) undoCommand() *cobra.Command {
@@ -37,7 +38,7 @@ Discarded work comes back as a snapshot. If a branch has moved since, nothing ch
 			}
 			return a.report(undone, func() {
 				a.remark(undone.Remarks...)
-				a.out.printf("Undid %s, of %s.\n", bold.of(undone.Command), moment(undone.At))
+				a.out.printf("Undid %s, of %s.\n", bold.of(undone.Command), words.Moment(undone.At))
 				for _, r := range undone.Restored {
 					if r.Snapshot {
 						a.out.printf("  The work is in the snapshot %s%s\n", r.Name, elsewhere(c, r.Repository))
@@ -60,7 +61,7 @@ func (a *app) undoables(ctx context.Context, c *api.Client) error {
 	return a.report(commands, func() {
 		var rows []row
 		for i, u := range commands {
-			rows = append(rows, row{i + 1, moment(u.At), u.Command})
+			rows = append(rows, row{i + 1, words.Moment(u.At), u.Command})
 		}
 		if a.out.table([]string{"N", "WHEN", "COMMAND"}, rows); len(rows) == 0 {
 			a.remark("There is nothing to undo.")

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) validateCommand() *cobra.Command {
@@ -43,7 +44,7 @@ func (p *printer) validations(results []api.Validation) {
 			}
 		}
 		if v.Valid {
-			p.printf("%s is %s (%s).\n", v.Workflow, green.of("valid"), count(v.Tasks, "task"))
+			p.printf("%s is %s (%s).\n", v.Workflow, green.of("valid"), words.Count(v.Tasks, "task"))
 		} else {
 			p.printf("%s is %s.\n", v.Workflow, red.of("invalid"))
 		}

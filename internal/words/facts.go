@@ -1,0 +1,105 @@
+package words
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"cdg/internal/agent"
+	"cdg/internal/api"
+	"cdg/internal/plain"
+	"cdg/internal/run"
+)
+
+// mostLines is how much of a long text Ends keeps.
+const mostLines = 16
+
+// Fact is a named value, which may be empty or have several lines. It has yet to be made plain.
+type Fact struct{ Name, Value string }
+
+// Facts lists all that is known of a task but its name and its state.
+func Facts(t *api.Task) []Fact {
+	var checks, attempts []string
+	for _, c := range t.Checks {
+		checks = append(checks, c.ID+": "+CheckOutcome(c))
+		if c.Failed() && c.Summary != "" {
+			checks = append(checks, "    "+strings.ReplaceAll(Ends(c.Summary), "\n", "\n    "))
+		}
+	}
+	for _, at := range t.Attempts {
+		line := strings.TrimSpace(fmt.Sprintf("%s %s %s", Moment(at.Started), at.Stage, at.Agent))
+		if !at.Ended.IsZero() {
+			line += fmt.Sprintf(": %s after %s", at.Ending, Duration(at.Ended.Sub(at.Started)))
+		}
+		if at.Agent != "" {
+			line += fmt.Sprintf(", tokens %s, cost %s", Tokens(at.Usage), Cost(at.Usage))
+		}
+		attempts = append(attempts, line)
+	}
+	lines := func(list []string) string { return strings.Join(list, "\n") }
+	return []Fact{
+		{"Description", t.Description},
+		{"Stage", string(t.Stage)},
+		{"Reason", t.Reason},
+		{"Diagnostic", t.Diagnostic},
+		{"Next Try", Moment(t.RetryAt)},
+		{"Request", Request(t.Request)},
+		{"Dependencies", IDs(t.Dependencies)},
+		{"Agent", t.Agent},
+		{"Session", t.Session},
+		{"Command", t.Run},
+		{"Workspace", t.Workspace},
+		{"Clone", t.Clone},
+		{"Branch", t.Branch},
+		{"Base Commit", t.BaseCommit},
+		{"Commit", t.Commit},
+		{"Snapshots", lines(t.Snapshots)},
+		{"Conflicts", lines(t.Conflicts)},
+		{"Protected", lines(t.Protected)},
+		{"Checks", lines(checks)},
+		{"Started", Moment(t.Started)},
+		{"Time", Elapsed(t.Status, t.Started, t.Ended)},
+		{"Tokens", Spent(Tokens, *t)},
+		{"Cost", Spent(Cost, *t)},
+		{"Attempts", lines(attempts)},
+		{"Note", t.Note},
+		{"Overrides", lines(t.Overrides)},
+		{"Remarks", lines(t.Remarks)},
+		{"Report", t.Report},
+	}
+}
+
+// CheckOutcome says how a check ended.
+func CheckOutcome(c run.CheckResult) string {
+	switch {
+	case c.Skipped:
+		return "skipped"
+	case c.Passed:
+		return "passed"
+	case c.FailsOnBaseline:
+		return "failed (" + c.Outcome + "), and fails on the baseline too"
+	}
+	return "failed (" + c.Outcome + ")"
+}
+
+// Ends keeps the first and the last lines of a long text.
+func Ends(text string) string {
+	lines := strings.Split(strings.Trim(text, "\n"), "\n")
+	if cut := len(lines) - mostLines; cut > 1 {
+		lines = slices.Replace(lines, mostLines/2, mostLines/2+cut, fmt.Sprintf("… %d more lines", cut))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Request spells out what can't be seen. Taking it away, as plain does, would hide a part of what is approved.
+func Request(r *agent.Request) string {
+	if r == nil {
+		return ""
+	}
+	text := r.Detail
+	for i, option := range r.Options {
+		text += fmt.Sprintf("\n%d. %s", i+1, option)
+	}
+	return plain.Escape(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) })
+}
