@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"cdg/internal/api"
 )
 
 func (b *bench) validate() {
@@ -40,6 +42,14 @@ func (b *bench) status() {
 	b.limitRow("`dag status --json`, the same", p, 0, "dag", "status", "w0", "--json")
 	b.limitRow("`inbox`, the same", p, 0, "inbox")
 	b.limitRow("`task diff`, the same", p, 0, "task", "diff", "1", "-w", "w0")
+
+	client := must(api.Open(p.root, p.env))
+	defer client.Close()
+	times := b.medians(5*b.rounds,
+		func(int) time.Duration { return timed(func() { must(client.Status()) }) },
+		func(int) time.Duration { return timed(func() { must(client.Workflow("w0")) }) })
+	row("the API's `Status`, the same", milliseconds(times[0]), "", "", "", false)
+	row("the API's `Workflow`, the same", milliseconds(times[1]), "", "", "", false)
 }
 
 func (b *bench) logs() {

@@ -49,7 +49,7 @@ var groups = []group{
 	{"snapshots", (*bench).snapshots},
 	{"register", (*bench).register},
 	{"resume", (*bench).resume},
-	{"packages", (*bench).packages},
+	{"front-ends", (*bench).frontEnds},
 }
 
 func main() {

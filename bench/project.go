@@ -80,7 +80,9 @@ func (p *project) exits(code int, args ...string) string {
 	return executeExpecting(code, p.root, p.env, append([]string{p.bench.cdg}, args...)...)
 }
 
-func (p *project) git(args ...string) string { return p.in(p.root, append([]string{"git"}, args...)...) }
+func (p *project) git(args ...string) string {
+	return p.in(p.root, append([]string{"git"}, args...)...)
+}
 
 // graph gives the dependencies of task i of n.
 type graph func(i, n int) []int

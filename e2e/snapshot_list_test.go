@@ -34,17 +34,3 @@ func TestListingSnapshotsStartsOneGitProcess(t *testing.T) {
 		t.Errorf("Git was started for:\n%s", text)
 	}
 }
-
-func BenchmarkSnapshotList(b *testing.B) {
-	p := withSnapshots(b, 2000)
-	b.Run("cdg", func(b *testing.B) {
-		for b.Loop() {
-			p.Cdg("snapshot", "list")
-		}
-	})
-	b.Run("git", func(b *testing.B) {
-		for b.Loop() {
-			p.Git("branch", "--list", "cdg/*/snapshots/*")
-		}
-	})
-}

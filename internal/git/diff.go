@@ -14,6 +14,11 @@ type Change struct {
 
 // Changes compares two trees, in path order. It reads only the folders that differ, and starts no process.
 func (r *Repo) Changes(from, to string) ([]Change, error) {
+	changes, err := r.changes.get(from+" "+to, func() ([]Change, error) { return r.compare(from, to) })
+	return slices.Clone(changes), err
+}
+
+func (r *Repo) compare(from, to string) ([]Change, error) {
 	var changes []Change
 	err := r.walkDifferences("", from, to, func(dir string, old, now map[string]Entry) error {
 		for _, name := range differing(old, now) {

@@ -169,6 +169,8 @@ func terminated(records []string) string {
 type Repo struct {
 	runner
 	objects, refs, trees batch
+	treeOf               recent[string]
+	changes              recent[[]Change]
 }
 
 // Open returns the repository that holds dir. It starts nothing yet. Close ends the processes that its methods keep.

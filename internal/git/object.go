@@ -44,6 +44,13 @@ func (r *Repo) Read(id string) ([]byte, error) {
 
 // TreeOf returns a commit's tree.
 func (r *Repo) TreeOf(commit string) (string, error) {
+	if isID := len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == ""; isID {
+		return r.treeOf.get(commit, func() (string, error) { return r.resolveTree(commit) })
+	}
+	return r.resolveTree(commit)
+}
+
+func (r *Repo) resolveTree(commit string) (string, error) {
 	tree, err := r.Resolve(commit + "^{tree}")
 	if err == nil && tree == "" {
 		err = fmt.Errorf("commit %s is not in the repository at %s", commit, r.Dir)
