@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cdg/internal/agent"
 	"cdg/internal/api"
 	"cdg/internal/words"
 )
@@ -37,14 +36,8 @@ func (p *printer) overview(o api.Overview) {
 	}
 	rows := make([]row, len(all))
 	for i, w := range all {
-		// An overview has no attempts to tell an agent that reported nothing from a run with no agent.
-		known := func(word func(agent.Usage) string) string {
-			if w.Started.IsZero() {
-				return ""
-			}
-			return word(w.Usage)
-		}
-		rows[i] = row{cmp.Or(w.Item, w.Workflow), fullState(w.Status), w.Reason, words.Tally(w.Counts), words.Elapsed(w.Status, w.Started, w.Ended), known(words.Tokens), known(words.Cost)}
+		tokens, cost := words.Sum(words.Tokens, w.Usage, w.Coverage), words.Sum(words.Cost, w.Usage, w.Coverage)
+		rows[i] = row{cmp.Or(w.Item, w.Workflow), fullState(w.Status), w.Reason, words.Tally(w.Counts), words.Elapsed(w.Status, w.Started, w.Ended), tokens, cost}
 	}
 	p.table([]string{"WORKFLOW", "STATUS", "REASON", "TASKS", "TIME", "TOKENS", "COST"}, rows)
 	if slices.ContainsFunc(all, func(w api.Workflow) bool { return w.NeedsPerson || w.Counts[words.Asking] > 0 }) {

@@ -41,6 +41,8 @@ func (p *printer) stop(w *api.Workflow, t *api.Task) {
 		p.request(w, t)
 	case now.text == words.OnHold:
 		p.printf("%s is %s (%s): %s\n", who, now.colour.of("on hold"), t.Reason, sentence(cause))
+	case now.text == words.Blocked && t.Reason != "":
+		p.printf("%s %s (%s): %s\n", who, yellow.of("can't start yet"), t.Reason, sentence(cause))
 	case now.text == words.Done && t.Reason != "":
 		p.printf("%s %s (%s): %s\n", who, now.colour.of("waits for a verdict"), t.Reason, sentence(cause))
 	case now.text == words.Done:

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -32,8 +33,8 @@ func Serve(ctx context.Context, dir string, env []string, in io.ReadCloser, out 
 	)}
 	s.addWorkflowTools()
 	s.addRegisterTools()
-	if err := s.Run(ctx, &sdk.IOTransport{Reader: in, Writer: unclosed{out}}); ctx.Err() == nil {
-		return err
+	if err := s.Run(ctx, &sdk.IOTransport{Reader: in, Writer: unclosed{out}}); err != nil && ctx.Err() == nil {
+		return fmt.Errorf("cannot go on with the MCP client: %w", err)
 	}
 	return nil // a signal is how some clients say goodbye
 }

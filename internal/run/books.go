@@ -163,7 +163,7 @@ func (p *Project) book(r *Run, t tally, sign int) {
 	r.retrying += sign * t.retrying
 	r.undecided += sign * t.undecided
 	r.owed += sign * t.owed
-	r.coverage.add(t.coverage, sign)
+	r.coverage.Add(t.coverage, sign)
 }
 
 // remember notes the checks that a task passed, or that a person let it fail.

@@ -54,22 +54,23 @@ func Cost(u agent.Usage) string {
 	return fmt.Sprintf("$%.2f", *u.USD)
 }
 
-// Spent words what the tasks' agents consumed. It is nothing if none has run, and "at least" a sum that has unknown parts.
+// Spent is Sum for some tasks together.
 func Spent(word func(agent.Usage) string, tasks ...api.Task) string {
-	var total agent.Usage
-	ran, partial := false, false
+	var usage agent.Usage
+	var coverage run.Coverage
 	for _, t := range tasks {
-		total = total.Plus(t.Usage)
-		for _, attempt := range t.Attempts {
-			if attempt.Agent != "" {
-				ran, partial = true, partial || word(attempt.Usage) == unknown
-			}
-		}
+		usage = usage.Plus(t.Usage)
+		coverage.Add(t.Coverage, 1)
 	}
-	switch sum := word(total); {
-	case sum == unknown && !ran:
+	return Sum(word, usage, coverage)
+}
+
+// Sum words what agents consumed. It is nothing if none has run, and "at least" a sum that has unknown parts.
+func Sum(word func(agent.Usage) string, u agent.Usage, c run.Coverage) string {
+	switch sum := word(u); {
+	case c.Attempts == 0:
 		return ""
-	case sum != unknown && partial:
+	case sum != word(c.Whole(u)):
 		return "at least " + sum
 	default:
 		return sum
