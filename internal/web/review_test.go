@@ -150,7 +150,7 @@ func TestAnAgentsRequestIsApprovedFromTheInbox(t *testing.T) {
 	p, _ := open(t, project, "")
 	p.see(".card pre", "touch '<b>made'")
 	p.click(".card button", "Approve")
-	p.see(".runs", "1 auto-accepted")
+	p.see(".runs", "auto-accepted")
 	p.visit("#/run/ask/1?tab=changes")
 	p.see(".file", "<b>made")
 	p.see(".panel .facts", "tokens")

@@ -32,7 +32,7 @@ function App() {
         <Connection />
         <Problem text={state?.overview.problem} />
         {state && route.page === "register" && <Register live={state} id={route.name} />}
-        {state && route.page === "snapshots" && <Snapshots name={route.name} />}
+        {state && route.page === "snapshots" && <Snapshots overview={state.overview} name={route.name} />}
         {state && route.page === "inbox" && <Inbox live={state} waiting={waiting} />}
         {run && <RunPage key={chosen} run={run} route={route} />}
       </main>

@@ -1,7 +1,7 @@
 import { useCallback, useState } from "preact/hooks";
 import { href } from "../data/route";
 import { useView } from "../data/server";
-import type { ChangedFile, Snapshot } from "../data/types";
+import type { ChangedFile, Overview, Snapshot } from "../data/types";
 import { Diff, pathsOf } from "../diff/diff";
 import { Buttons, command } from "../parts/command";
 import { ask, Tick } from "../parts/dialog";
@@ -11,8 +11,9 @@ import { Windowed } from "../parts/window";
 
 const titleOf = (s: Snapshot) => s.item ?? (s.task ? `${s.workflow}, task ${s.task}` : `${s.workflow}, whole result`);
 
-export function Snapshots({ name }: { name?: string }) {
-  const { data, error } = useView<{ snapshots?: Snapshot[]; remarks?: string[] }>("snapshots", {});
+export function Snapshots({ overview, name }: { overview: Overview; name?: string }) {
+  const setAside = [...overview.queue, ...overview.reviewed].map((w) => [w.result, w.counts?.cancelled, w.counts?.deferred]).join();
+  const { data, error } = useView<{ snapshots?: Snapshot[]; remarks?: string[] }>("snapshots", {}, setAside);
   const list = data?.snapshots?.toReversed() ?? [];
   const chosen = list.find((s) => s.name === name);
   if (chosen) return <Restore key={name} snapshot={chosen} />;

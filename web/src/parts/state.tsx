@@ -73,7 +73,7 @@ export function Badge({ of }: { of: Status }) {
 
 export function Progress({ counts = {} }: Pick<Workflow, "counts">) {
   const parts = Object.entries(states).flatMap(([name, [label, look]]) => (counts[name] ? [{ n: counts[name], label, look }] : []));
-  const text = parts.map(({ n, label }) => `${n} ${label.toLowerCase()}`).join(", ");
+  const text = parts.map(({ n, label }) => `${n}\u00a0${label.toLowerCase()}`).join(", ");
   return (
     <span class="progress">
       <span class="bar" aria-hidden>

@@ -26,8 +26,8 @@ export class Subject {
 
 const verdicts = {
   accept: { title: "Accept", done: "Accepted", about: "Its result goes downstream." },
-  cancel: { title: "Cancel", done: "Cancelled", about: "It isn't wanted." },
-  defer: { title: "Defer", done: "Deferred", about: "It isn't wanted now." },
+  cancel: { title: "Cancel", done: "Cancelled", about: "Its result goes neither downstream nor into the integration branch." },
+  defer: { title: "Defer", done: "Deferred", about: "Its result is set aside for now." },
   revise: { title: "Revise", done: "Ready to revise:", about: "It waits for a verdict while you edit its workspace." },
   rework: { title: "Rework", done: "Reworking", about: "A new session starts at the baseline, with the prompt and all feedback so far." },
 };
@@ -54,7 +54,7 @@ export function judge(s: Subject, action: keyof typeof verdicts) {
         <Text name="message" label={action === "rework" ? "Feedback (optional)" : "Note (optional)"} />
         {codes.length > 1 && <Pick name="code" label="Its changes" options={explained(codes)} />}
         {choices?.downstream && !s.run.item && (
-          <Pick name="downstream" label="Downstream" options={[["", "As usual for this verdict"], ...explained(choices.downstream)]} />
+          <Pick name="downstream" label="Downstream" options={[["", action === "cancel" ? "Ask me, if anything is" : "As usual for this verdict"], ...explained(choices.downstream)]} />
         )}
         {accepting && s.task?.checks?.some((c) => !c.passed && !c.skipped) && <Tick name="skipChecks" label="Accept although a check fails" />}
         {accepting && <AllowProtected task={s.task} />}
