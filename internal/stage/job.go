@@ -130,7 +130,8 @@ func (j *job) takeLock() (err error) {
 }
 
 func (j *job) close() {
-	if j.ws != nil && j.Workspace.Kind != run.Shared {
+	// Where tasks share a workspace at the same time, no scan outlasts its job.
+	if j.ws != nil && (!j.shared() || j.Setting.Plan.MaxConcurrency == 1) {
 		j.mu.Lock()
 		j.workspaces[j.ws.Dir] = j.ws
 		j.mu.Unlock()

@@ -273,7 +273,7 @@ func (j *job) prepareShared() error {
 	if j.ws == nil {
 		return nil
 	}
-	r, err := j.ws.Peek(j.ctx)
+	r, err := j.ws.Recall(j.ctx)
 	if err != nil {
 		return err
 	}
@@ -282,7 +282,7 @@ func (j *job) prepareShared() error {
 		if v.Commit, err = j.checkpoint(j.ws.Repo, r.Head, r.Tree); err != nil {
 			return err
 		}
-		v.head = v.Commit
+		v.head, j.Work.Head, j.Work.Tree, j.Work.Checkpoint = v.Commit, v.Commit, r.Tree, v.Commit
 	}
 	v.tree, j.Work.Dir = r.Tree, j.ws.Dir
 	return errors.Join(j.adopt(v), j.noteGiven())

@@ -36,8 +36,18 @@ func (w *Workspace) Peek(ctx context.Context) (r Reading, err error) {
 		r, err = w.read(ctx, private)
 		return err
 	})
-	w.seen = &r.Status
+	if w.seen, w.peeked = &r.Status, &r; err != nil {
+		w.seen = nil
+	}
 	return r, err
+}
+
+// Recall is Peek, unless the latest one still holds.
+func (w *Workspace) Recall(ctx context.Context) (Reading, error) {
+	if w.peeked != nil && w.seen == &w.peeked.Status {
+		return *w.peeked, nil
+	}
+	return w.Peek(ctx)
 }
 
 // Read reads the workspace and stages its content, unless an operation is half done. No process may be at work in it.
