@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"cdg/internal/document"
 	"cdg/internal/engine"
 	"cdg/internal/run"
 )
@@ -30,6 +31,19 @@ type ReviewRequest struct {
 	Yes   bool `json:"yes,omitempty"`
 	Kill  bool `json:"kill,omitempty"`
 	Pause bool `json:"pause,omitempty"`
+}
+
+// Answered returns the request with the answer to a question: one of its Choices or, if it has none, a yes.
+func (req ReviewRequest) Answered(q *Question, choice string) ReviewRequest {
+	switch q.Flag {
+	case "yes":
+		req.Yes = true
+	case "kill":
+		req.Kill, req.Pause = choice == "kill", choice == "pause"
+	case "downstream":
+		req.Downstream = choice
+	}
+	return req
 }
 
 // Review gives a verdict, and returns its effect on each workflow once it is complete. One that can't apply changes nothing.
@@ -75,6 +89,18 @@ func (c *Client) Clear(ctx context.Context, workflows []string, tasks *run.Selec
 		event.Runs = append(event.Runs, f.runID)
 	}
 	return c.effects(ctx, runs, engine.Command{Clear: event})
+}
+
+// ClearToRunAgain clears a reviewed workflow, unless its file can't be submitted: that must not cost the last run its verdict.
+func (c *Client) ClearToRunAgain(ctx context.Context, workflow string) error {
+	results, err := c.Validate(ctx, []string{workflow})
+	if err == nil {
+		err = document.Err(results[0].Problems)
+	}
+	if err == nil {
+		_, err = c.Clear(ctx, []string{workflow}, nil)
+	}
+	return err
 }
 
 func (c *Client) findRuns(names []string, tasks *run.Selection) ([]found, error) {

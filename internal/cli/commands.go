@@ -30,6 +30,7 @@ A workflow is a file in .codedag/dags. Its result is one branch, and your checko
 	section(root, "Look",
 		a.statusCommand(),
 		a.inboxCommand(),
+		a.uiCommand(),
 		a.webCommand(),
 	)
 	section(root, "Steer and review",

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
+	"cdg/internal/words"
 )
 
 func (a *app) dagLogsCommand() *cobra.Command {
@@ -85,11 +85,7 @@ func (l jsonLog) Write(lines []byte) (int, error) {
 			Time string `json:"time"`
 			Text string `json:"text"`
 		}
-		record.Text = strings.TrimSuffix(line, "\n")
-		if parts := strings.SplitN(record.Text, "]", 3); len(parts) == 3 && strings.HasPrefix(line, "[Task ") {
-			record.Task, _ = strconv.Atoi(strings.TrimPrefix(parts[0], "[Task "))
-			record.Time, record.Text = strings.TrimPrefix(parts[1], " ["), strings.TrimPrefix(parts[2], " ")
-		}
+		record.Task, record.Time, record.Text = words.LogLine(line)
 		if err := l.to.json(record, ""); err != nil {
 			return 0, err
 		}

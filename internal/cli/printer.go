@@ -149,6 +149,14 @@ func (p *printer) fields(fields ...field) {
 	}
 }
 
+// facts prints facts as fields, after those of the heading.
+func (p *printer) facts(facts []words.Fact, heading ...field) {
+	for _, fact := range facts {
+		heading = append(heading, field{fact.Name, fact.Value})
+	}
+	p.fields(heading...)
+}
+
 // hints prints what a person can do next.
 func (p *printer) hints(hints ...api.Hint) {
 	// Commands line up, but not behind a text that would push them off the screen.

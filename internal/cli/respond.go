@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -114,9 +113,7 @@ func (a *app) readReply(ctx context.Context, open *openRequest) (reply api.Respo
 		for reply.Text == "" && err == nil {
 			reply.Text, err = a.readLine(ctx, "Your answer:")
 		}
-		if n, _ := strconv.Atoi(reply.Text); n >= 1 && n <= len(request.Options) {
-			reply.Text = request.Options[n-1]
-		}
+		reply.Text = words.Answer(request, reply.Text)
 		return reply, err
 	}
 	choice, err := a.choose(ctx, "Allow it?", "yes", "no", "always")

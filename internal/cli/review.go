@@ -11,6 +11,7 @@ import (
 
 	"cdg/internal/api"
 	"cdg/internal/run"
+	"cdg/internal/words"
 )
 
 // reviewCommands returns the verdicts, and review, which has them again with clear.
@@ -25,38 +26,28 @@ func (a *app) reviewCommands(s scope, actions ...run.Action) []*cobra.Command {
 	return append(commands, review)
 }
 
-func describeVerdict(s scope, action run.Action) (short, more, flags string) {
-	switch {
-	case action == run.Accept && s == onWorkflow:
-		return "Accept a workflow's result", "The verdict goes to its started, undecided tasks too.", ""
-	case action == run.Accept:
-		return "Accept a result, so that it goes downstream", "If the workspace has changed since its checks passed, they run again first.", ""
-	case s == onWorkflow:
-		short = map[run.Action]string{run.Cancel: "Set a workflow aside as not wanted", run.Defer: "Set a workflow aside for later"}[action]
-		return short, "The integration branch goes back to the base, after a snapshot of the whole result.\nDownstream are the workflows behind it in the queue.", " --downstream proceed"
-	case action == run.Cancel:
-		return "Set a task aside as not wanted", "Its work is saved as a snapshot. If anything is downstream, --downstream must say what becomes of it.", " --downstream proceed"
-	case action == run.Defer:
-		return "Set a task aside for later", "Its work is saved as a snapshot, and by default its dependants are deferred with it.", " --code commit"
-	case action == run.Revise:
-		return "Keep a task at done, to edit its workspace yourself", "Accept it when you have finished.", ""
-	case action == run.RequestChanges:
-		return "Have the same agent session go on with your message", "", ` -m "Cover the empty case too"`
+func exampleFlags(s scope, action run.Action) string {
+	if s == onWorkflow && action == run.Defer {
+		action = run.Cancel
 	}
-	return "Start a task over in a new session", "It starts at its clean baseline, with the prompt as it now reads and all feedback so far.", ` -m "Use the existing parser"`
+	return map[run.Action]string{
+		run.Cancel: " --downstream proceed", run.Defer: " --code commit",
+		run.RequestChanges: ` -m "Cover the empty case too"`, run.Rework: ` -m "Use the existing parser"`,
+	}[action]
 }
 
 func (a *app) verdictCommand(s scope, action run.Action) *cobra.Command {
 	req := api.ReviewRequest{Action: action}
-	short, more, exampleFlags := describeVerdict(s, action)
-	cmd := &cobra.Command{Use: string(action), Short: short, Long: strings.TrimSpace(short + ".\n" + more)}
+	long, example := words.Verdict(action, s == onWorkflow), exampleFlags(s, action)
+	short, _, _ := strings.Cut(long, ".")
+	cmd := &cobra.Command{Use: string(action), Short: short, Long: long}
 	a.judgeCommand(cmd, s, func(ctx context.Context, c *api.Client, workflows []string, tasks *run.Selection) ([]api.Effect, error) {
 		req.Workflows, req.Tasks = workflows, tasks
 		return a.review(ctx, c, req)
 	})
-	cmd.Example = "  cdg task " + string(action) + " 2 -w feature" + exampleFlags
+	cmd.Example = "  cdg task " + string(action) + " 2 -w feature" + example
 	if s == onWorkflow {
-		cmd.Example = "  cdg dag " + string(action) + " feature" + exampleFlags
+		cmd.Example = "  cdg dag " + string(action) + " feature" + example
 	}
 	flags, codes := cmd.Flags(), action.Codes(s == onWorkflow)
 	choiceFlag(cmd, &req.Code, "code", "`WHAT` becomes of the changes, the default first", codes...)
@@ -85,16 +76,16 @@ func (a *app) review(ctx context.Context, c *api.Client, req api.ReviewRequest) 
 		if !ok || !a.canAsk() {
 			return effects, err
 		}
+		var choice string
 		switch question.Flag {
 		case "yes":
-			err, req.Yes = a.confirm(ctx, question.Text, "Go on?"), true
+			err = a.confirm(ctx, question.Text, "Go on?")
 		case "kill":
-			var how string
-			how, err = a.choose(ctx, question.Text+" How should it be stopped?", question.Choices...)
-			req.Kill, req.Pause = how == "kill", how == "pause"
-		case "downstream":
-			req.Downstream, err = a.choose(ctx, question.Text, question.Choices...)
+			choice, err = a.choose(ctx, question.Text+" How should it be stopped?", question.Choices...)
+		default:
+			choice, err = a.choose(ctx, question.Text, question.Choices...)
 		}
+		req = req.Answered(question, choice)
 		if errors.Is(err, io.EOF) {
 			return nil, errDeclined
 		} else if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -75,20 +74,7 @@ func (a *app) dagStatusCommand() *cobra.Command {
 }
 
 func (p *printer) workflow(w *api.Workflow) {
-	p.fields(
-		field{"Workflow", bold.of(w.Workflow)},
-		field{"Status", fullState(w.Status)},
-		field{"Reason", w.Reason},
-		field{"Tasks", words.Tally(w.Counts)},
-		field{"Integration Branch", w.IntegrationBranch},
-		field{"Base Commit", w.BaseCommit},
-		field{"Workspace", w.Workspace},
-		field{"Snapshots", strings.Join(w.Snapshots, "\n")},
-		field{"Time", words.Elapsed(w.Status, w.Started, w.Ended)},
-		field{"Tokens", words.Spent(words.Tokens, words.AllTasks(w)...)},
-		field{"Cost", words.Spent(words.Cost, words.AllTasks(w)...)},
-		field{"Remarks", strings.Join(w.Remarks, "\n")},
-	)
+	p.facts(words.WorkflowFacts(w), field{"Workflow", bold.of(w.Workflow)}, field{"Status", fullState(w.Status)}, field{"Reason", w.Reason})
 	rows := make([]row, len(w.Tasks))
 	for i, t := range w.Tasks {
 		rows[i] = row{t.ID, t.Title, state(t.Status), words.Detail(&t), words.IDs(t.Dependencies), t.Agent, words.Elapsed(t.Status, t.Started, t.Ended), words.Spent(words.Tokens, t), words.Spent(words.Cost, t)}

@@ -72,13 +72,7 @@ func sentence(text string) string { return strings.TrimRight(text, ".:") + "." }
 
 // request shows in full what an agent asks.
 func (p *printer) request(w *api.Workflow, t *api.Task) {
-	asks := "asks for permission"
-	if t.Request.Question {
-		asks = "has a question"
-	} else if t.Request.Tool != "" {
-		asks = "asks to use " + plain.Line(t.Request.Tool, 80)
-	}
-	p.printf("%s %s:\n", bold.of(words.Subject(w, t)), yellow.of(asks))
+	p.printf("%s %s:\n", bold.of(words.Subject(w, t)), yellow.of(words.Asks(t.Request)))
 	p.block(4, words.Request(t.Request))
 }
 

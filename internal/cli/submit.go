@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"cdg/internal/api"
-	"cdg/internal/document"
 	"cdg/internal/run"
 )
 
@@ -45,7 +44,9 @@ and go on when the terminal closes. A reviewed workflow needs  cdg dag review cl
 			if err != nil {
 				return err
 			}
-			if attach {
+			if attach && a.canShowDashboard() && !noWait {
+				return a.dashboard(ctx, c, submitted.Workflows[0])
+			} else if attach {
 				return a.follow(ctx, c, noWait, submitted.Workflows...)
 			}
 			return a.report(submitted, func() {
@@ -57,7 +58,7 @@ and go on when the terminal closes. A reviewed workflow needs  cdg dag review cl
 		}),
 	}
 	submitFlags(cmd, &req)
-	cmd.Flags().BoolVar(&attach, "attach", false, "then show progress and wait, as cdg run does")
+	cmd.Flags().BoolVar(&attach, "attach", false, "then open the dashboard or, with no terminal, wait as cdg run does")
 	cmd.Flags().BoolP("yes", "y", false, "ask nothing (submit has no question)")
 	noWaitFlag(cmd, &noWait)
 	return a.jsonFlag(cmd)
@@ -135,18 +136,12 @@ func (a *app) runWorkflow(ctx context.Context, c *api.Client, name string, o run
 }
 
 func (a *app) clearToRunAgain(ctx context.Context, c *api.Client, w *api.Workflow, yes bool) error {
-	// A file that can't be submitted must not cost the last run its verdict.
-	results, err := c.Validate(ctx, []string{w.Workflow})
-	if err == nil {
-		err = document.Err(results[0].Problems)
+	if !yes {
+		if err := a.confirm(ctx, fmt.Sprintf("%s has run, and is %s; its branches will stay.", w.Workflow, w.Result), "Run it again?"); err != nil {
+			return err
+		}
 	}
-	if err == nil && !yes {
-		err = a.confirm(ctx, fmt.Sprintf("%s has run, and is %s; its branches will stay.", w.Workflow, w.Result), "Run it again?")
-	}
-	if err == nil {
-		_, err = c.Clear(ctx, []string{w.Workflow}, nil)
-	}
-	return err
+	return c.ClearToRunAgain(ctx, w.Workflow)
 }
 
 func (a *app) waitCommand() *cobra.Command {

@@ -48,10 +48,7 @@ The JSON is an object for one ID, and an array for several or for a selector.`,
 
 // task prints all that is known of a task, after the fields that name it.
 func (p *printer) task(t *api.Task, heading ...field) {
-	for _, fact := range words.Facts(t) {
-		heading = append(heading, field{fact.Name, fact.Value})
-	}
-	p.fields(heading...)
+	p.facts(words.Facts(t), heading...)
 	if len(t.Next) > 0 {
 		p.printf("\n")
 		p.hints(t.Next...)

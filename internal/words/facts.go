@@ -3,6 +3,7 @@ package words
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -102,4 +103,48 @@ func Request(r *agent.Request) string {
 		text += fmt.Sprintf("\n%d. %s", i+1, option)
 	}
 	return plain.Escape(text, func(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) })
+}
+
+// WorkflowFacts lists what is known of a workflow but its name, its state and its tasks.
+func WorkflowFacts(w *api.Workflow) []Fact {
+	return []Fact{
+		{"Tasks", Tally(w.Counts)},
+		{"Integration Branch", w.IntegrationBranch},
+		{"Base Commit", w.BaseCommit},
+		{"Workspace", w.Workspace},
+		{"Snapshots", strings.Join(w.Snapshots, "\n")},
+		{"Time", Elapsed(w.Status, w.Started, w.Ended)},
+		{"Tokens", Spent(Tokens, AllTasks(w)...)},
+		{"Cost", Spent(Cost, AllTasks(w)...)},
+		{"Remarks", strings.Join(w.Remarks, "\n")},
+	}
+}
+
+// Asks says what kind of request an agent has, to follow its task's name.
+func Asks(r *agent.Request) string {
+	switch {
+	case r.Question:
+		return "has a question"
+	case r.Tool != "":
+		return "asks to use " + plain.Line(r.Tool, 80)
+	}
+	return "asks for permission"
+}
+
+// Answer returns what was typed or, for the number that Request gives an option, that option.
+func Answer(r *agent.Request, typed string) string {
+	if n, _ := strconv.Atoi(typed); n >= 1 && n <= len(r.Options) {
+		return r.Options[n-1]
+	}
+	return typed
+}
+
+// LogLine takes a line of a log apart.
+func LogLine(line string) (task int, moment, text string) {
+	text = strings.TrimSuffix(line, "\n")
+	if parts := strings.SplitN(text, "]", 3); len(parts) == 3 && strings.HasPrefix(line, "[Task ") {
+		task, _ = strconv.Atoi(strings.TrimPrefix(parts[0], "[Task "))
+		return task, strings.TrimPrefix(parts[1], " ["), strings.TrimPrefix(parts[2], " ")
+	}
+	return 0, "", text
 }
