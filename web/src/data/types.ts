@@ -19,6 +19,13 @@ export interface Usage {
   usd?: number;
 }
 
+/** How many of the agents' attempts a sum stands for. */
+export interface Coverage {
+  attempts: number;
+  withTokens: number;
+  withCost: number;
+}
+
 export interface Period {
   started?: string;
   ended?: string;
@@ -67,6 +74,7 @@ export interface Task extends Status, Stop, Period {
   overrides?: string[];
   attempts?: Attempt[];
   usage?: Usage;
+  usageCoverage?: Coverage;
   waitsForPerson?: boolean;
   actions?: string[];
 }
@@ -82,6 +90,7 @@ export interface Workflow extends Status, Stop, Period {
   sharedWorkspace?: boolean;
   integrationBranch?: string;
   usage?: Usage;
+  usageCoverage?: Coverage;
   /** The workflow's own task, number 0. */
   integration?: Task;
   tasks?: Task[];

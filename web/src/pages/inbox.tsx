@@ -49,7 +49,7 @@ function Card({ run, task }: Waiting) {
                 {c.id}
               </span>
             ))}
-            <span>{cost(task.usage)}</span>
+            <span>{cost(task.usage, task.usageCoverage)}</span>
             <span>{task.ended && `since ${moment(task.ended)}`}</span>
           </p>
         </div>
@@ -76,7 +76,7 @@ function Runs({ title, list }: { title: string; list: Workflow[] }) {
           <strong>{w.item ?? w.workflow}</strong>
           <Progress counts={w.counts} />
           <span class="facts">
-            <span>{cost(w.usage)}</span>
+            <span>{cost(w.usage, w.usageCoverage)}</span>
             <Elapsed of={w} />
           </span>
         </a>

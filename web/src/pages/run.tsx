@@ -47,7 +47,7 @@ export function RunPage({ run, route }: { run: Run; route: Route }) {
         <Tabs names={views} current={view} keys="GTLRO" link={(view) => href({ ...route, view, ...(views.indexOf(view) > 2 && { task: undefined, tab: undefined }) })}>
           <span class="facts">
             {run.integration && <a href={taskLink(run.workflow, 0)}>{run.integrationBranch ?? "Integration"}</a>}
-            <span>{cost(run.usage)}</span>
+            <span>{cost(run.usage, run.usageCoverage)}</span>
             <Elapsed of={run} />
           </span>
         </Tabs>

@@ -1,4 +1,4 @@
-import type { Period, Usage } from "../data/types";
+import type { Coverage, Period, Usage } from "../data/types";
 
 export const count = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 
@@ -24,12 +24,13 @@ export function moment(time: string): string {
   return date.toLocaleString(undefined, { ...(!today && { month: "short", day: "numeric" }), hour: "numeric", minute: "2-digit" });
 }
 
-/** What is unknown is left out, since it isn't zero. */
-export function cost({ usd, inputTokens, outputTokens }: Usage = {}): string {
+/** What is unknown is left out, since it isn't zero. A sum that lacks a part says so. */
+export function cost({ usd, inputTokens, outputTokens }: Usage = {}, coverage?: Coverage): string {
+  const bound = (reported: keyof Coverage) => (coverage && coverage[reported] < coverage.attempts ? "at least " : "");
   const tokens = inputTokens === undefined && outputTokens === undefined ? undefined : (inputTokens ?? 0) + (outputTokens ?? 0);
   return [
-    usd !== undefined && `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`,
-    tokens !== undefined && `${tokens.toLocaleString("en", { notation: "compact" })} tokens`,
+    usd !== undefined && `${bound("withCost")}$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`,
+    tokens !== undefined && `${bound("withTokens")}${tokens.toLocaleString("en", { notation: "compact" })} tokens`,
   ]
     .filter(Boolean)
     .join(" · ");

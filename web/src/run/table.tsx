@@ -39,7 +39,7 @@ export function Table({ run, chosen }: { run: Run; chosen?: number }) {
               <span class="title">{t.title}</span>
               <span>{standing(t)}</span>
               <span class="wide">{t.agent ?? "command"}</span>
-              <span class="wide">{cost(t.usage)}</span>
+              <span class="wide">{cost(t.usage, t.usageCoverage)}</span>
               <Elapsed of={t} />
             </a>
           )}

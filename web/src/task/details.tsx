@@ -36,7 +36,7 @@ export function Details({ run, task }: { run: Run; task: Task }) {
     Description: task.description,
     Command: code(task.run),
     After: task.dependencies?.map((id) => <a href={taskLink(run.workflow, id)}>{`${id} ${run.byId.get(id)?.title}`}</a>),
-    Cost: task.attempts && (cost(task.usage) || "not reported"),
+    Cost: task.usageCoverage && (cost(task.usage, task.usageCoverage) || "not reported"),
     Branch: code(task.branch),
     Target: code(run.target),
     Commit: code(task.commit),

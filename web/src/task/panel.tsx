@@ -42,7 +42,7 @@ export function Panel({ run, task, tab, children }: { run: Run; task: Task; tab?
           <span>{stateOf(task).look === "working" && task.stage}</span>
           <span>{task.agent}</span>
           <span>{task.attempts && count(task.attempts.length, "attempt")}</span>
-          <span>{cost(task.usage)}</span>
+          <span>{cost(task.usage, task.usageCoverage)}</span>
           <Elapsed of={task} />
         </span>
         {children}
