@@ -136,6 +136,8 @@ func (w *Workspace) borrow(ctx context.Context, tenant string, f Furnishing) err
 // Enter checks out a branch or, if it is empty, a commit, and clears away what an earlier task left.
 func (w *Workspace) Enter(ctx context.Context, name, commit string, f Furnishing) error {
 	before := w.seen
+	_, left := w.left()
+	unchanged := left == commit && w.asLeft()
 	if err := errors.Join(w.Remove(w.notes.Copied), w.ForgetOperation()); err != nil {
 		return err
 	}
@@ -150,10 +152,12 @@ func (w *Workspace) Enter(ctx context.Context, name, commit string, f Furnishing
 		return err
 	}
 	w.Leave(commit)
-	// With no ignored or made file before, every file was in the index, and the checkout has dealt with them all.
-	if before != nil && len(before.Ignored)+len(w.notes.Made) == 0 && !w.Has(".gitmodules") {
-		w.seen = &git.Status{Head: commit}
-	} else if err := w.sweep(ctx, f); err != nil {
+	// No new scan is needed if the commit is the one that was here, or if every file was in the index.
+	if before != nil && (unchanged || len(before.Ignored)+len(w.notes.Made) == 0) && !w.Has(".gitmodules") {
+		gone := func(path string) bool { return !w.Has(path) }
+		w.seen = &git.Status{Head: commit, Ignored: before.Ignored, Untracked: slices.DeleteFunc(slices.Clone(w.notes.Made), gone)}
+	}
+	if err := w.sweep(ctx, f); err != nil {
 		return err
 	}
 	return w.save()
@@ -161,11 +165,14 @@ func (w *Workspace) Enter(ctx context.Context, name, commit string, f Furnishing
 
 // sweep removes the files that were ignored before and aren't now, and ignored ones at protected paths.
 func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
-	status, err := w.Status(ctx)
-	if err != nil {
-		return err
+	if w.seen == nil {
+		status, err := w.Status(ctx)
+		if err != nil {
+			return err
+		}
+		w.seen = &status
 	}
-	w.seen = &status
+	status := w.seen
 	var made, stray []string
 	for _, path := range slices.Concat(status.Untracked, status.Nested) {
 		// In a replica such a file is the user's, and their other branch ignored it.
@@ -188,6 +195,7 @@ func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
 	}
 	// A .gitignore that has just gone may have hidden more.
 	if slices.ContainsFunc(stray, func(path string) bool { return filepath.Base(path) == ".gitignore" && !w.Has(path) }) {
+		w.seen = nil
 		return w.sweep(ctx, f)
 	}
 	return nil
