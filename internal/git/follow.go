@@ -3,13 +3,11 @@ package git
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 )
 
 // OverwriteError says that moving a checked-out branch would overwrite a person's files.
@@ -57,17 +55,7 @@ func (w *Worktree) WithBranchLocked(ctx context.Context, change func() error, up
 	if op := w.Operation(); op != "" {
 		return &BusyError{w.Dir, op}
 	}
-	for delay := 5 * time.Millisecond; ; delay *= 2 {
-		err := w.Repo.UpdateRefsAround(change, updates...)
-		if e, ok := errors.AsType[*Error](err); !ok || !strings.Contains(e.Stderr, "index.lock") || delay > 5*time.Second {
-			return err
-		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
-			return err
-		}
-	}
+	return whileIndexBusy(ctx, func() error { return w.Repo.UpdateRefsAround(change, updates...) })
 }
 
 // follow takes the files from one commit to another. It can be repeated: a path that has arrived already is left alone.

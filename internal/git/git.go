@@ -79,10 +79,12 @@ type runner struct {
 	// Dir is the folder that git runs in.
 	Dir string
 	env []string
+	// patient is set by WaitForIndex.
+	patient bool
 }
 
 func newRunner(dir string, env []string) runner {
-	return runner{dir, append(CleanEnv(env), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_EDITOR=true")}
+	return runner{Dir: dir, env: append(CleanEnv(env), "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "GIT_EDITOR=true")}
 }
 
 func (r runner) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
@@ -103,7 +105,18 @@ func (r runner) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 }
 
 // Exec runs a command and returns its standard output, also when it fails.
-func (r runner) Exec(ctx context.Context, c Cmd) (string, error) {
+func (r runner) Exec(ctx context.Context, c Cmd) (out string, err error) {
+	if !r.patient {
+		return r.once(ctx, c)
+	}
+	err = whileIndexBusy(ctx, func() (err error) {
+		out, err = r.once(ctx, c)
+		return err
+	})
+	return out, err
+}
+
+func (r runner) once(ctx context.Context, c Cmd) (string, error) {
 	cmd, err := r.command(ctx, c)
 	if err != nil {
 		return "", err

@@ -26,7 +26,7 @@ func (r *Repo) Worktree(dir string) (*Worktree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Worktree{runner{dir, r.env}, r, gitDir, commonDir}, nil
+	return &Worktree{runner{Dir: dir, env: r.env}, r, gitDir, commonDir}, nil
 }
 
 // AddWorktree registers a new, empty worktree, also in place of one whose folder was deleted.
@@ -184,9 +184,6 @@ func (w *Worktree) ForgetOperation() error {
 	}
 	return w.forget(names...)
 }
-
-// Unlock removes the locks that a killed git left. No process may be at work in the worktree.
-func (w *Worktree) Unlock() error { return w.forget("index.lock", "HEAD.lock") }
 
 // ForgetSettings removes the configuration that belongs to this linked worktree alone, such as a sparse checkout.
 func (w *Worktree) ForgetSettings() error { return w.forget("info/sparse-checkout", "config.worktree") }

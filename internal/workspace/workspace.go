@@ -66,6 +66,7 @@ func Open(primary *git.Worktree, repo *git.Repo, place run.Workspace) (*Workspac
 	if err != nil || place.Kind == run.Pooled && tree.CommonDir != primary.CommonDir {
 		return nil, fmt.Errorf("%w: %s", ErrGone, place.Dir)
 	}
+	tree.WaitForIndex()
 	w := &Workspace{Worktree: tree, Kind: place.Kind, primary: primary}
 	if place.Kind == run.Shared {
 		return w, nil
