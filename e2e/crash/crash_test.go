@@ -21,7 +21,7 @@ import (
 
 var (
 	full   = flag.Bool("sweep", false, "kill the engine at every boundary, and not at a sample")
-	stride = flag.Int("stride", 12, "the least number of boundaries between two kills of one run")
+	stride = flag.Int("stride", 12, "the number of boundaries between two kills of the sweep's first run")
 	only   = flag.String("at", "", "kill only at the boundaries that match this regexp")
 	kills  = flag.Int("kills", 45, "how often the soak kills the engine")
 	seed   = flag.Uint64("seed", 1, "the seed of the sample and of the soak")
@@ -46,8 +46,7 @@ func undisturbed(t *testing.T, s scenario, concurrency int) (outcome string, bou
 	return outcome, slices.DeleteFunc(boundaries, reads.MatchString)
 }
 
-// One run is killed at many boundaries, far enough apart to be in different jobs as a rule. A boundary that an earlier kill
-// made the run pass by is left for a later run.
+// One run is killed at many boundaries. One that it passes by, because of an earlier kill, is left for a later run.
 func TestKilledAtBoundaries(t *testing.T) {
 	for _, s := range scenarios() {
 		t.Run(s.name, func(t *testing.T) {
@@ -55,15 +54,13 @@ func TestKilledAtBoundaries(t *testing.T) {
 			want, left := undisturbed(t, s, 1)
 			total, runs := len(left), 0
 			left = slices.DeleteFunc(left, func(id string) bool { return !regexp.MustCompile(*only).MatchString(id) })
+			gap := *stride
 			if !*full {
 				random := rand.New(rand.NewPCG(*seed, 0))
-				left = slices.DeleteFunc(left, func(string) bool { return random.IntN(8) > 0 })
+				left, gap = slices.DeleteFunc(left, func(string) bool { return random.IntN(8) > 0 }), 2
 			}
 			wanted := len(left)
-			for gap := *stride; len(left) > 0; runs++ {
-				if !*full {
-					gap = 2
-				}
+			for ; len(left) > 0 && (*full || runs < 2); runs++ {
 				var plan []string
 				for i := 0; i < len(left); i += max(gap-runs, 2) {
 					plan = append(plan, left[i])
@@ -73,10 +70,6 @@ func TestKilledAtBoundaries(t *testing.T) {
 					t.Fatalf("the engine never came to %q", plan)
 				}
 				left = slices.DeleteFunc(left, func(id string) bool { return slices.Contains(killed, id) })
-				if !*full && runs == 1 {
-					runs++
-					break
-				}
 			}
 			t.Logf("killed at %d of %d boundaries, in %d runs", wanted-len(left), total, runs)
 		})

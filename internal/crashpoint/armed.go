@@ -3,11 +3,13 @@
 package crashpoint
 
 import (
+	"cmp"
 	"fmt"
 	"hash/fnv"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -18,7 +20,7 @@ import (
 // It dies at each one in "plan", once, and adds that to "killed".
 var (
 	mu     sync.Mutex
-	job    string
+	jobs   = map[string]string{} // by goroutine
 	counts = map[string]int{}
 	plan   = sync.OnceValue(func() []string {
 		killed := read("killed")
@@ -33,7 +35,8 @@ func At(what string) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	id := fmt.Sprintf("%s [job %s] %s", what, job, callers())
+	self, creator := goroutine()
+	id := fmt.Sprintf("%s [job %s] %s", what, cmp.Or(jobs[self], jobs[creator]), callers())
 	counts[id]++
 	id = fmt.Sprintf("%s #%d", id, counts[id])
 	add("passed", id)
@@ -44,11 +47,20 @@ func At(what string) {
 	}
 }
 
-// Within says that the boundaries which follow belong to the job with that token.
+// Within says that the boundaries of this goroutine, and of those that it starts, belong to the job with that token.
 func Within(token string) {
 	mu.Lock()
 	defer mu.Unlock()
-	_, job, _ = strings.Cut(token, "_") // without the run's random key
+	self, _ := goroutine()
+	_, jobs[self], _ = strings.Cut(token, "_") // without the run's random key
+}
+
+// goroutine returns the numbers of this goroutine and of the one that started it, as a stack trace gives them.
+func goroutine() (self, creator string) {
+	trace := string(debug.Stack())
+	_, creator, _ = strings.Cut(trace, " in goroutine ")
+	creator, _, _ = strings.Cut(creator, "\n")
+	return strings.Fields(trace)[1], creator
 }
 
 // callers names the methods of the job that are on the stack, and ends with a digest of the whole stack.

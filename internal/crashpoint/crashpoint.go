@@ -7,5 +7,5 @@ package crashpoint
 // At marks a boundary.
 func At(string) {}
 
-// Within says that the boundaries which follow belong to the job with that token.
+// Within says that the boundaries of this goroutine, and of those that it starts, belong to the job with that token.
 func Within(string) {}
