@@ -49,7 +49,7 @@ func hints(r *run.Run, t *run.Task) []Hint {
 		return []Hint{{"See what it said", a.command("logs")}, {"Accept it as it is", a.command("accept")}, {"Or ask for more", a.command("request-changes", "-m TEXT")}}
 	case t.State == run.Done:
 		return []Hint{{"Read it", a.command("diff")}, {"Accept it", a.command("accept")}}
-	case t.State == run.Paused && r.Item == nil:
+	case t.State == run.Paused && r.Item == nil && t.Hold == nil:
 		return []Hint{{"Go on", a.command("unpause")}}
 	case t.State == run.Paused || t.State == run.Killed:
 		return []Hint{{"Go on", a.command("recover")}}

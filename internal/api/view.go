@@ -153,6 +153,8 @@ func stopOf(r *run.Run, t *run.Task) Stop {
 		s.Reason, s.Diagnostic, s.RetryAt = string(run.UsageLimit), t.Spec.Agent.Name+" reached its usage limit in another task", until
 	case t.State == run.Held:
 		s.Reason, s.Diagnostic, s.RetryAt = string(t.Hold.Reason), t.Hold.Diagnostic, t.Hold.RetryAt
+	case t.State == run.Paused && t.Hold != nil:
+		s.Reason, s.Diagnostic = string(t.Hold.Reason), t.Hold.Diagnostic
 	case t.State == run.Done && t.Mark == run.ZeroOutput:
 		s.Reason, s.Diagnostic = t.Mark, "the agent changed nothing"
 	case t.State == run.Done:

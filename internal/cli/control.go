@@ -35,7 +35,7 @@ func (a *app) controlCommands(s scope) []*cobra.Command {
 		a.controlCommand(s, (*api.Client).Kill, &cobra.Command{
 			Use:     "kill",
 			Short:   "End agents now, and keep their work",
-			Long:    "End agents and all that they started, now. The work and the session are kept for recover.\nA task that hasn't started is paused.",
+			Long:    "End agents and all that they started, now. The work and the session are kept for recover.\nA task that hasn't started is paused. One that is held until a person acts stays held.",
 			Example: example("kill"),
 		}),
 		a.recoverCommand(s),
@@ -104,6 +104,7 @@ func (a *app) reportEffects(s scope, effects ...api.Effect) error {
 			}
 			if s == onWorkflow {
 				a.out.standing(words.Name(w), w.Status, w.Reason, w.Snapshots)
+				a.out.onward(w)
 			} else if len(effect.Tasks) == 1 {
 				a.out.next(w.Task(effect.Tasks[0]))
 			}
@@ -116,8 +117,25 @@ func (p *printer) standing(who string, s run.Status, reason string, snapshots []
 		reason = " (" + reason + ")"
 	}
 	p.printf("%s: %s%s\n", who, state(s), reason)
+	if s.Phase == run.Planning {
+		return // its snapshots are those of a verdict that was just cleared
+	}
 	for _, snapshot := range snapshots {
 		p.printf("  Snapshot:  %s\n", snapshot)
+	}
+}
+
+// onward says how a workflow that a command has left standing goes on.
+func (p *printer) onward(w *api.Workflow) {
+	switch state(w.Status).text {
+	case string(run.Killed):
+		p.hints(hint("To go on", "cdg dag recover", w.Workflow))
+	case string(run.Paused), "draining":
+		p.hints(hint("To go on", "cdg dag unpause", w.Workflow))
+	case words.OnHold:
+		p.hints(hint("To see why", "cdg dag status", w.Workflow))
+	case run.Planning:
+		p.hints(hint("To run it", "cdg run", w.Workflow))
 	}
 }
 

@@ -47,6 +47,8 @@ func (p *printer) stop(w *api.Workflow, t *api.Task) {
 		p.printf("%s %s (%s): %s\n", who, now.colour.of("waits for a verdict"), t.Reason, sentence(cause))
 	case now.text == words.Done:
 		p.printf("%s is done, and %s.\n", who, now.colour.of("waits for a verdict"))
+	case t.Reason != "":
+		p.printf("%s is %s, and was on hold (%s): %s\n", who, now, t.Reason, sentence(cause))
 	default:
 		p.printf("%s is %s.\n", who, now)
 	}

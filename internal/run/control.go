@@ -104,6 +104,8 @@ func (e Kill) apply(s *step) error {
 		switch {
 		case t.State == Working:
 			s.interrupt(t, stop{State: Killed})
+		case t.begun() && t.Hold != nil && t.Hold.RetryAt.IsZero():
+			// Nothing of it runs or is going to, and its hold says more than "killed" would.
 		case t.begun() && t.State != Killed:
 			s.halt(t, Killed)
 		case t.State == Blocked || t.State == Held:
