@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/dustin/go-humanize/english"
+
 	"cdg/internal/agent/catalog"
 	"cdg/internal/committer"
 	"cdg/internal/document"
@@ -236,7 +238,7 @@ func unseen(name string, tasks []workflow.Task, changed []string) string {
 		return !words[file] && !words[path.Base(file)] &&
 			(!unusual || !slices.ContainsFunc(tasks, func(t workflow.Task) bool { return strings.Contains(t.Prompt, file) }))
 	})
-	remark := fmt.Sprintf("%s: its tasks won't see the uncommitted changes in your checkout (files: %d)", name, len(changed))
+	remark := fmt.Sprintf("%s: its tasks won't see the uncommitted changes in your checkout (%s)", name, english.Plural(len(changed), "file", ""))
 	if len(mentioned) > 0 {
 		remark += ", though a prompt mentions " + plain.Line(strings.Join(mentioned, ", "), 400)
 	}

@@ -66,21 +66,22 @@ type app struct {
 }
 
 func newApp(system System) *app {
-	return &app{System: system, out: newPrinter(system.Out, system.Env), err: newPrinter(system.Err, system.Env)}
+	if system.Dir == "" {
+		var err error
+		if system.Dir, err = os.Getwd(); err != nil {
+			system.Dir = "." // help still works, and a command that needs the folder says what is wrong with it
+		}
+	}
+	return &app{System: system, out: newPrinter(system.Out, system.Env, system.Dir), err: newPrinter(system.Err, system.Env, system.Dir)}
 }
 
 // Main runs one command, and returns its exit code.
 func Main(ctx context.Context, args []string, system System) int {
 	a := newApp(system)
-	var err error
-	if a.Dir == "" {
-		if a.Dir, err = os.Getwd(); err != nil {
-			a.Dir = "." // help still works, and a command that needs the folder says what is wrong with it
-		}
-	}
 	root := a.root()
 	root.SetArgs(append([]string{}, args...))
-	if err = root.ExecuteContext(ctx); err == nil && a.out.failure != nil {
+	err := root.ExecuteContext(ctx)
+	if err == nil && a.out.failure != nil {
 		err = fmt.Errorf("cannot write the output: %w", a.out.failure)
 	}
 	if code, ok := errors.AsType[exitCode](err); ok || err == nil {

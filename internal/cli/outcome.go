@@ -56,6 +56,8 @@ func (p *printer) result(w *api.Workflow) {
 	switch {
 	case w.Shared:
 		p.printf("Its changes are in the shared workspace, uncommitted.\n")
+	case w.Result.Wanted() && w.Integration.Commit == w.BaseCommit:
+		p.printf("No change was accepted, so there is nothing to merge.\n")
 	case w.Result.Wanted() && w.IntegrationBranch != "":
 		p.printf("The result is on %s.\n", bold.of(w.IntegrationBranch))
 		p.hints(hint("Read it", "cdg dag diff", w.Workflow), hint("Merge it", "cdg dag merge", w.Workflow))

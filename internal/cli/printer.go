@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -47,12 +48,14 @@ type printer struct {
 	// terminal is set if the stream is one that can move its cursor.
 	terminal *os.File
 	coloured bool
+	// dir is the working folder, from which a problem's file is named.
+	dir string
 	// failure is the first error of a write.
 	failure error
 }
 
-func newPrinter(to io.Writer, env []string) *printer {
-	p := &printer{to: to}
+func newPrinter(to io.Writer, env []string, dir string) *printer {
+	p := &printer{to: to, dir: dir}
 	if file, ok := to.(*os.File); ok && isTerminal(file) && proc.Getenv(env, "TERM") != "dumb" {
 		p.terminal, p.coloured = file, proc.Getenv(env, "NO_COLOR") == ""
 	}
@@ -182,6 +185,9 @@ func (p *printer) problems(problems []api.Problem) {
 		tint := yellow
 		if problem.Severity == document.Error {
 			tint = red
+		}
+		if near, err := filepath.Rel(p.dir, problem.File); err == nil && len(near) < len(problem.File) {
+			problem.File = near
 		}
 		word := string(problem.Severity) + ": "
 		place, rest, _ := strings.Cut(problem.String(), word)

@@ -21,7 +21,7 @@ const (
 	barWidth = 20
 )
 
-// progress shows runs as they change. Elsewhere than on a terminal, each change is a line. On one, a task that
+// progress shows runs as they change. Elsewhere than on a terminal, each change but a brief stage is a line. On one, a task that
 // Ends or stops is a line, and those under way are redrawn below.
 //
 // Only update may be called from another goroutine.
@@ -89,7 +89,10 @@ func (p *progress) update(w *api.Workflow, changed []api.Task) {
 func (p *progress) line(e *entry) string {
 	t, now := &e.task, state(e.task.Status)
 	working := t.Status.Status == words.InProgress
-	if now.text == words.Blocked || t.Phase == run.Planning || t.ID == 0 && t.Phase == run.Reviewed || working && p.terminal != nil {
+	if now.text == words.Blocked || t.Phase == run.Planning || t.ID == 0 && t.Phase == run.Reviewed {
+		return ""
+	}
+	if working && (p.terminal != nil || t.Request == nil && brief(t.Stage)) {
 		return ""
 	}
 	about := words.Detail(t)
@@ -105,7 +108,7 @@ func (p *progress) line(e *entry) string {
 		about = " (" + about + ")"
 	}
 	who := words.Subject(e.of, t)
-	if t.ID == 0 {
+	if t.ID == 0 && working {
 		who = "Integration"
 	}
 	return p.capture(func(out *printer) {
@@ -117,6 +120,11 @@ func (p *progress) line(e *entry) string {
 			out.hints(t.Next...)
 		}
 	})
+}
+
+// brief reports whether a stage is cdg's own bookkeeping, which is mostly over before a line about it is read.
+func brief(stage run.Stage) bool {
+	return stage != run.Executor && stage != run.Checks && stage != run.Reporter
 }
 
 func (p *progress) owner(e *entry) string {

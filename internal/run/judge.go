@@ -90,6 +90,9 @@ func (s *step) conclude(t *Task, v *Verdict) {
 	s.decide(t, v.Action.result())
 }
 
+// pastStart reports whether a task has come too far for a verdict from upstream to be passed on to it.
+func (t *Task) pastStart() bool { return t.State == Decided || t.begun() || t.Job != nil }
+
 func (s *step) passOn(t *Task, v *Verdict) {
 	if v.Downstream != Cascade && v.Downstream != HoldDownstream {
 		return
@@ -100,7 +103,7 @@ func (s *step) passOn(t *Task, v *Verdict) {
 	}
 	for _, d := range below {
 		switch {
-		case d.State == Decided || d.begun() || d.Job != nil:
+		case d.pastStart():
 		case v.Downstream == HoldDownstream:
 			s.hold(d, &Hold{Reason: DownstreamHold, Diagnostic: fmt.Sprintf("%s was %s", t.label(), v.Action.result())})
 		default:

@@ -196,9 +196,16 @@ func (t *Task) blockage() string {
 func (s *step) hold(t *Task, h *Hold) {
 	if t.Verdict != nil {
 		t.refusal = h.Error()
+		if flag := overridingFlag(h.Reason); flag != "" && t.Verdict.Action == Accept && t.Work.Conflict == nil {
+			t.refusal += "\n  To accept it all the same, add  " + flag
+		}
 	}
 	t.Hold = h
 	s.halt(t, Held)
+}
+
+func overridingFlag(reason Reason) string {
+	return map[Reason]string{CheckFailed: "--skip-checks", ConfigWrite: "--allow-protected"}[reason]
 }
 
 // maxRetries bounds the tries after passing API errors. A usage limit is waited out however long it takes.

@@ -125,7 +125,14 @@ func (e Review) ask(p *Project, c Case) error {
 	if e.Action != Cancel || e.Downstream != "" {
 		return nil
 	}
-	var below []*Task
+	if below := e.below(p, c); len(below) > 0 {
+		return &Question{Text: fmt.Sprintf("What becomes of what is downstream (%s)?", list(below)), Flag: "downstream", Choices: e.Action.Downstreams()}
+	}
+	return nil
+}
+
+// below returns what is downstream of a case, and is neither named in the review nor set aside already.
+func (e Review) below(p *Project, c Case) (below []*Task) {
 	judged := c.Tasks
 	if judged[0].whole() {
 		judged = judged[:1]
@@ -135,10 +142,14 @@ func (e Review) ask(p *Project, c Case) error {
 			return slices.Contains(c.Tasks, d) || d.whole() && slices.Contains(e.Targets, Target{Run: d.run.ID}) || d.State == Decided && !d.Result.Wanted()
 		})...)
 	}
-	if len(below) > 0 {
-		return &Question{Text: fmt.Sprintf("What becomes of what is downstream (%s)?", list(below)), Flag: "downstream", Choices: e.Action.Downstreams()}
+	return below
+}
+
+// tellCascade names what gets a verdict without having been named, which for defer is the default.
+func (s *step) tellCascade(c Case, below []*Task) {
+	if below = slices.DeleteFunc(below, (*Task).pastStart); len(below) > 0 {
+		s.do(Remark{Log{c.Tasks[0].Ref(), fmt.Sprintf("Downstream, and %s with it: %s.", c.Verdict.Action.result(), list(below))}})
 	}
-	return nil
 }
 
 // below returns a task's dependants or, for a workflow, those that wait behind it in the queue.
@@ -180,6 +191,9 @@ func (e Review) apply(s *step) error {
 		c.Run.Whole().refusal = ""
 		s.reread(c.Run, e.Files)
 		s.Asked = append(s.Asked, c.Tasks...)
+		if c.Verdict.Downstream == Cascade {
+			s.tellCascade(c, e.below(s.Project, c))
+		}
 		if c.Tasks[0].whole() {
 			c.Run.Verdict = new(c.Verdict)
 			c.Verdict.Downstream, c.Tasks = "", c.Tasks[1:]

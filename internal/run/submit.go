@@ -158,6 +158,6 @@ func (e Clear) apply(s *step) error {
 		t.Cleared, t.Ended = true, time.Time{}
 		s.changed(t)
 	}
-	s.Durable = true
+	s.Durable, s.Asked = true, tasks
 	return nil
 }
