@@ -124,9 +124,9 @@ func (p *trial) killAtRandom(random *rand.Rand, limit int, stop <-chan struct{})
 		}
 		return info.Size()
 	}
-	const longestGap = 4000 // in bytes of that list: about 40 boundaries
+	// The gaps, in bytes of that list, start at up to 30 boundaries. They grow, or a long job would never get to its end.
 	for last := 0; count < limit; {
-		for goal := passed() + random.Int64N(longestGap); passed() <= goal; {
+		for goal := passed() + random.Int64N(3000+200*int64(count)); passed() <= goal; {
 			select {
 			case <-stop:
 				return count
