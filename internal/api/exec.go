@@ -99,7 +99,10 @@ func (c *Client) Exec(ctx context.Context, req ExecRequest) ([]Execution, error)
 	if req.DryRun {
 		return executions, nil
 	}
-	if err := cmp.Or(c.ReadOnly(), c.tryCommits(ctx, plans)); err != nil {
+	if err := c.ReadOnly(); err != nil {
+		return nil, err
+	}
+	if err := c.tryCommits(ctx, plans); err != nil {
 		return nil, err
 	}
 	group, orphaned := proc.NewToken(), engine.Pid(c.Project) == 0

@@ -169,7 +169,10 @@ func (c *Client) setUp(ctx context.Context, req InitRequest, s *settings.Setting
 	if req.DefaultAgent != "" {
 		err = errors.Join(err, set("defaultAgent", req.DefaultAgent))
 	}
-	if err := errors.Join(err, c.replaceReplicas(ctx, replicas, dropped, result)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := c.replaceReplicas(ctx, replicas, dropped, result); err != nil {
 		return err
 	}
 	if req.Replicas != nil {

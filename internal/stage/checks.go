@@ -26,7 +26,10 @@ func (j *job) check() error {
 		return err
 	}
 	more, err := j.checkWork()
-	if err = cmp.Or(err, j.compareWithOrigin(more)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := j.compareWithOrigin(more); err != nil {
 		return err
 	}
 	w.Checks, w.Checked = slices.Concat(results, more), w.Tree

@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -105,7 +104,10 @@ func (j *job) leaveConflict() error {
 	if !j.Work.Unsettled {
 		j.Work.Dir = ""
 	}
-	return cmp.Or(j.save(), j.settle())
+	if err := j.save(); err != nil {
+		return err
+	}
+	return j.settle()
 }
 
 // resolve has a merge finished in the workspace, by Git if it can there, by a person who has done so already, or by the
@@ -152,9 +154,6 @@ func (j *job) startMerge(c *run.Conflict) error {
 		c.Checking = false
 		return j.resetTo(c.Merge)
 	}
-	if c.Checking {
-		return nil // it has its commit, though the workspace may not show that yet
-	}
 	if c.Tree != "" {
 		head, err := j.ws.Head()
 		if err != nil {
@@ -182,7 +181,10 @@ func (j *job) startMerge(c *run.Conflict) error {
 		return err
 	}
 	c.Tree, c.Paths, c.Merge = r.Tree, r.Unmerged, ""
-	return cmp.Or(j.noteGiven(), j.save())
+	if err := j.noteGiven(); err != nil {
+		return err
+	}
+	return j.save()
 }
 
 // clearFor puts the workspace on our side of the merge.

@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -169,7 +168,10 @@ func (j *job) release() error {
 
 // commitAll puts whatever the workspace holds on the task's branch.
 func (j *job) commitAll() error {
-	if err := cmp.Or(j.abandonConflict(), j.settle()); err != nil {
+	if err := j.abandonConflict(); err != nil {
+		return err
+	}
+	if err := j.settle(); err != nil {
 		return err
 	}
 	v, err := j.examine()

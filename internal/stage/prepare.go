@@ -19,7 +19,8 @@ func (j *job) prepare() error {
 		return j.prepareShared()
 	}
 	fresh := j.Work.Baseline == ""
-	if err := cmp.Or(j.noticeLoss(), j.nameBranch(), j.keepStash()); err != nil {
+	j.noticeLoss()
+	if err := cmp.Or(j.nameBranch(), j.keepStash()); err != nil {
 		return err
 	}
 	if err := j.acquire(); err != nil {
@@ -57,9 +58,7 @@ func (j *job) prepare() error {
 
 // sync merges the target ahead of a resume. If it fails, the branch and the workspace are as they were.
 func (j *job) sync() error {
-	if err := j.noticeLoss(); err != nil {
-		return err
-	}
+	j.noticeLoss()
 	if j.Work.Dir == "" && j.ws != nil {
 		j.ws.Touched() // it hasn't been entered, so the prepare that follows must read it
 	}
@@ -74,13 +73,12 @@ func (j *job) sync() error {
 }
 
 // noticeLoss deals with a workspace that was deleted while the task waited.
-func (j *job) noticeLoss() error {
+func (j *job) noticeLoss() {
 	if j.ws != nil || j.Work.Dir == "" {
-		return nil
+		return
 	}
 	j.remark("The workspace %s was gone. The work is taken from its checkpoint; what was only on disk is lost.", j.Work.Dir)
 	j.Work.Dir, j.Work.Conflict, j.Work.Unsettled = "", nil, false
-	return nil
 }
 
 // nameBranch settles the branch's name, and holds the task if someone else has it.
@@ -240,7 +238,10 @@ func (j *job) rebase(v version) (version, error) {
 	// A conflict takes over the workspace, so the work is committed first.
 	if v.Commit != "" && j.mayResolve() {
 		sealed, err := j.seal(v, j.message())
-		if err = cmp.Or(err, j.show(sealed, false)); err != nil {
+		if err != nil {
+			return v, err
+		}
+		if err := j.show(sealed, false); err != nil {
 			return v, err
 		}
 		v = j.current()

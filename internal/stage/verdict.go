@@ -14,7 +14,8 @@ import (
 
 // judge does to the task's branch and workspace what a verdict says.
 func (j *job) judge() error {
-	if err := cmp.Or(j.noticeLoss(), j.abandonConflict()); err != nil {
+	j.noticeLoss()
+	if err := j.abandonConflict(); err != nil {
 		return err
 	}
 	if j.Work.Baseline == "" && !j.whole() {
@@ -63,7 +64,10 @@ func (j *job) applyCode(v version) (err error) {
 	case run.Commit:
 		v, err = j.seal(v, cmp.Or(message, j.message()))
 	case run.Snapshot, run.Discard:
-		if err = cmp.Or(j.refuseCheckedOut(), j.setAside(v, message)); err == nil {
+		if err := j.refuseCheckedOut(); err != nil {
+			return err
+		}
+		if err = j.setAside(v, message); err == nil {
 			v, err = j.at(v, v.Commit)
 		}
 	}
@@ -207,7 +211,10 @@ func (j *job) judgeWhole(v version) error {
 			return err
 		}
 	}
-	if err := errors.Join(j.keep(j.repo, result.head), j.moveIntegration(tip, base)); err != nil {
+	if err := j.keep(j.repo, result.head); err != nil {
+		return err
+	}
+	if err := j.moveIntegration(tip, base); err != nil {
 		return err
 	}
 	j.forgetAttempt()
