@@ -57,17 +57,24 @@ func (j *job) checkWork() (results []run.CheckResult, err error) {
 		err = checkAll()
 		return results, err
 	}
-	if err = j.lend(checkAll); err != nil || len(due) == 1 || j.shared() {
-		return results, err
+	failure := j.lend(checkAll)
+	if len(due) == 1 || j.shared() {
+		return results, failure
 	}
 	written, err := j.repo.Changes(tree, j.dropped)
-	if restore = slices.ContainsFunc(written, func(c git.Change) bool { return c.Old.ID != "" }); restore {
-		j.logf("A check rewrote files of the work, so the checks after it run again without that")
-		for _, c := range due {
-			j.memory.passes.Delete(tree + c.Run)
-		}
-		err = j.lend(checkAll)
+	if err == nil && !slices.ContainsFunc(written, func(c git.Change) bool { return c.Old.ID != "" }) {
+		return results, failure
 	}
+	// Those passes are void even if the checks were cut short.
+	for _, c := range due {
+		j.memory.passes.Delete(tree + c.Run)
+	}
+	if err = cmp.Or(failure, err); err != nil {
+		return nil, err
+	}
+	j.logf("A check rewrote files of the work, so the checks after it run again without that")
+	restore = true
+	err = j.lend(checkAll)
 	return results, err
 }
 
