@@ -67,7 +67,7 @@ func (w *Workspace) Copy(ctx context.Context, f Furnishing) error {
 
 // copyable leaves out the files that the workspace has a claim to, and those that the primary tracks: if the workspace
 // lacks one of these, an upstream task has deleted it.
-func (w *Workspace) copyable(ctx context.Context, files []string) (kept []string, err error) {
+func (w *Workspace) copyable(ctx context.Context, files []string) ([]string, error) {
 	if len(files) == 0 {
 		return nil, nil
 	}
@@ -75,20 +75,61 @@ func (w *Workspace) copyable(ctx context.Context, files []string) (kept []string
 	if err := errors.Join(err, w.scan(ctx)); err != nil {
 		return nil, err
 	}
-	tracked := map[string]map[string]git.Entry{}
+	tracked, err := inTree(w.primary.Repo, tree, files)
+	return slices.DeleteFunc(files, func(file string) bool {
+		free := !w.Has(file) || w.Kind == run.Pooled && (w.made(file) || within(w.seen.Ignored, file))
+		return !free || strings.HasSuffix(file, "/") || tracked[file] || w.FileAbove(file) != ""
+	}), err
+}
+
+// inTree returns the set of those files that a tree has.
+func inTree(repo *git.Repo, tree string, files []string) (found map[string]bool, err error) {
+	found = map[string]bool{}
+	folders := map[string]map[string]git.Entry{}
 	for _, file := range files {
 		dir, name := path.Split(file)
-		if _, read := tracked[dir]; !read {
-			if tracked[dir], err = w.primary.Repo.ReadFolder(tree, path.Clean(dir)); err != nil {
+		if _, read := folders[dir]; !read {
+			if folders[dir], err = repo.ReadFolder(tree, path.Clean(dir)); err != nil {
 				return nil, err
 			}
 		}
-		free := !w.Has(file) || w.Kind == run.Pooled && (w.made(file) || within(w.seen.Ignored, file))
-		if free && name != "" && tracked[dir][name].ID == "" && w.FileAbove(file) == "" {
-			kept = append(kept, file)
+		if folders[dir][name].ID != "" {
+			found[file] = true
 		}
 	}
-	return kept, nil
+	return found, nil
+}
+
+// yield gives up the files of copy and setup that a commit or tree tracks, or edits to them would never be committed.
+// With remove it deletes them first.
+func (w *Workspace) yield(treeish string, remove bool) error {
+	if len(w.notes.Made) == 0 {
+		return nil
+	}
+	tree, err := w.Repo.TreeOf(treeish)
+	if err != nil {
+		return err
+	}
+	tracked, err := inTree(w.Repo, tree, w.notes.Made)
+	if err == nil && remove {
+		err = w.Remove(slices.Collect(maps.Keys(tracked)))
+	}
+	if err != nil || len(tracked) == 0 {
+		return err
+	}
+	isTracked := func(file string) bool { return tracked[file] }
+	w.notes.Made, w.notes.Copied = slices.DeleteFunc(w.notes.Made, isTracked), slices.DeleteFunc(w.notes.Copied, isTracked)
+	return w.save()
+}
+
+// StartMerge merges a commit into the files. Those of copy and setup make way, but not in a replica, where they may be a person's.
+func (w *Workspace) StartMerge(ctx context.Context, commit string) error {
+	if w.Kind == run.Pooled {
+		if err := w.yield(commit, true); err != nil {
+			return err
+		}
+	}
+	return w.Worktree.StartMerge(ctx, commit)
 }
 
 func internal(file string) bool {

@@ -155,6 +155,9 @@ func (w *Workspace) Show(ctx context.Context, tree string, reading *Reading) err
 	if err := w.ResetFiles(ctx, tree); err != nil {
 		return err
 	}
+	if err := w.yield(tree, false); err != nil {
+		return err
+	}
 	return w.UpdateSubmodules(ctx)
 }
 
