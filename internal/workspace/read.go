@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cdg/internal/crashpoint"
 	"cdg/internal/git"
+	"cdg/internal/project"
 	"cdg/internal/run"
 )
 
@@ -162,6 +164,7 @@ func (w *Workspace) Show(ctx context.Context, tree string, reading *Reading) err
 }
 
 // Remove deletes files and folders of the workspace, and the folders that this leaves empty.
+// The primary's .codedag is spared: its owner may write there at any time, and no ref holds that.
 func (w *Workspace) Remove(paths []string) error {
 	if len(paths) == 0 {
 		return nil
@@ -174,7 +177,7 @@ func (w *Workspace) Remove(paths []string) error {
 	defer root.Close()
 	for _, path := range paths {
 		path = filepath.Clean(path)
-		if w.FileAbove(path) != "" {
+		if w.FileAbove(path) != "" || w.Dir == w.primary.Dir && strings.HasPrefix(path+"/", project.DirName+"/") {
 			continue
 		}
 		if err := root.RemoveAll(path); err != nil {
