@@ -13,7 +13,8 @@ func (r *Repo) Resolve(name string) (string, error) {
 	var id string
 	err := r.objects.talk(func() error {
 		header, err := r.objects.ask("info " + name + "\n")
-		if fields := strings.Fields(header); len(fields) == 3 {
+		// A name that isn't found is echoed, and may have a space in it.
+		if fields := strings.Fields(header); len(fields) == 3 && fields[2] != "missing" && fields[2] != "ambiguous" {
 			id = fields[0]
 		}
 		return err
