@@ -28,7 +28,7 @@ type Pick struct {
 // If an unstaged edit or an untracked or ignored file is in the way, nothing changes.
 func (w *Worktree) Pick(ctx context.Context, p Pick) (before string, after Merged, err error) {
 	if op := w.Operation(); op != "" {
-		return "", after, fmt.Errorf("a %s is in progress in %s", op, w.Dir)
+		return "", after, &BusyError{w.Dir, op}
 	}
 	status, err := w.Status(ctx)
 	if err != nil {
@@ -106,7 +106,7 @@ func (r *Repo) RefuseToMove(ctx context.Context, branch RefUpdate) error {
 		return err
 	}
 	if op := w.Operation(); op != "" {
-		return fmt.Errorf("a %s is in progress in %s", op, w.Dir)
+		return &BusyError{w.Dir, op}
 	}
 	status, err := w.Status(ctx)
 	if err != nil {

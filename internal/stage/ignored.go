@@ -3,8 +3,6 @@ package stage
 import (
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"cdg/internal/git"
 	"cdg/internal/run"
@@ -40,10 +38,7 @@ func (j *job) withIgnored(tree, path string) (string, error) {
 	if err != nil || !info.Mode().IsRegular() {
 		return tree, nil //nolint:nilerr // nothing is in the way
 	}
-	ignored, err := j.ws.Ignored(j.ctx)
-	if !slices.ContainsFunc(ignored, func(entry string) bool {
-		return entry == path || strings.HasSuffix(entry, "/") && strings.HasPrefix(path, entry)
-	}) {
+	if ignored, err := j.ws.Ignores(j.ctx, path); !ignored {
 		return tree, err
 	}
 	if made, err := j.ws.HoldsMade(func() ([]string, error) { return []string{path}, nil }); made || err != nil {

@@ -51,6 +51,12 @@ func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
 	return w.seen.Ignored, nil
 }
 
+// Ignores reports whether a file on disk is ignored.
+func (w *Workspace) Ignores(ctx context.Context, path string) (bool, error) {
+	ignored, err := w.Ignored(ctx)
+	return within(ignored, path), err
+}
+
 func (w *Workspace) protected(rules protect.Rules) map[string]string {
 	found := map[string]string{}
 	for _, entry := range slices.Concat(w.seen.Ignored, w.notes.Made) {
