@@ -91,13 +91,16 @@ func (c *Committer) Routine(ctx context.Context, repo *git.Repo, tree, message s
 	for _, candidate := range []string{message, templated} {
 		if passed, err := c.Message(ctx, candidate); err == nil {
 			return c.sign(ctx, repo, tree, passed, parents)
+		} else if ctx.Err() != nil {
+			return "", err
 		}
 	}
 	return c.sign(ctx, repo, tree, templated, parents)
 }
 
+// sign writes the commit. The end of ctx interrupts a hook, but Git is left to finish.
 func (c *Committer) sign(ctx context.Context, repo *git.Repo, tree, message string, parents []string) (string, error) {
-	id, err := repo.Commit(ctx, git.NewCommit{Tree: tree, Parents: parents, Message: message, Sign: c.Config.Sign, Anonymous: c.Config.Anonymous})
+	id, err := repo.Commit(context.WithoutCancel(ctx), git.NewCommit{Tree: tree, Parents: parents, Message: message, Sign: c.Config.Sign, Anonymous: c.Config.Anonymous})
 	if err != nil && c.Config.Sign && ctx.Err() == nil {
 		return "", &RejectedError{"commit.gpgSign is set, and a commit can't be signed: " + err.Error()}
 	}

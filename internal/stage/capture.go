@@ -179,7 +179,7 @@ func (j *job) examineWorkspace() (version, error) {
 		}
 	}
 	if v.tree = edited; !j.committed(v) {
-		v.head, err = j.commits.Routine(j.ctx, j.repo, edited, "Keep edits made in the workspace", v.head)
+		v.head, err = j.commits.Routine(j.stop, j.repo, edited, "Keep edits made in the workspace", v.head)
 		v.sealed = v.head
 	}
 	return v, err

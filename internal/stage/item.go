@@ -174,7 +174,7 @@ func (l item) advance(j *job, tip, tree string) error {
 	if len(j.Notes) > 0 {
 		message += "\n\nNotes:\n- " + strings.Join(j.Notes, "\n- ")
 	}
-	commit, err := j.commits.Routine(j.ctx, j.repo, tree, plain.Text(message), slices.Compact([]string{tip, j.Work.Head})...)
+	commit, err := j.commits.Routine(j.stop, j.repo, tree, plain.Text(message), slices.Compact([]string{tip, j.Work.Head})...)
 	if err != nil {
 		return err
 	}

@@ -106,7 +106,7 @@ func (j *job) combine(inputs []run.Input) (string, error) {
 	if tree == "" || err != nil {
 		return "", err
 	}
-	return j.commits.Routine(j.ctx, j.repo, tree, j.mergeMessage(inputs...), commitsOf(inputs)...)
+	return j.commits.Routine(j.stop, j.repo, tree, j.mergeMessage(inputs...), commitsOf(inputs)...)
 }
 
 func (j *job) mergeMessage(inputs ...run.Input) string {
@@ -164,7 +164,7 @@ func (j *job) mergeInTurn(inputs []run.Input) (string, error) {
 				hold(j.conflictReason(), "the results conflict in %s", listed(merged.Conflicts)),
 			}
 		}
-		if commit, err = j.commits.Routine(j.ctx, j.repo, merged.Tree, j.mergeMessage(next), commit, next.Commit); err != nil {
+		if commit, err = j.commits.Routine(j.stop, j.repo, merged.Tree, j.mergeMessage(next), commit, next.Commit); err != nil {
 			return "", err
 		}
 	}

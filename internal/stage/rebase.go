@@ -95,7 +95,7 @@ func (j *job) mergeInto(v version, theirs, what, onConflict string) (version, er
 		}
 	}
 	v.tree = merged.Tree
-	v.head, err = j.commits.Routine(j.ctx, j.repo, v.tree, "Merge "+what+" into "+j.Work.Branch, v.head, theirs)
+	v.head, err = j.commits.Routine(j.stop, j.repo, v.tree, "Merge "+what+" into "+j.Work.Branch, v.head, theirs)
 	return v, err
 }
 

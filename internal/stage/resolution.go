@@ -44,7 +44,7 @@ func (j *job) commitMerge(c *run.Conflict, tree string) error {
 	if c.Onto != nil {
 		message = "Merge " + j.landing.name(j) + " into " + j.Work.Branch
 	}
-	commit, err := j.commits.Routine(j.ctx, j.repo, tree, message+"\n\nConflicts: "+listed(c.Paths), c.Ours, c.Theirs)
+	commit, err := j.commits.Routine(j.stop, j.repo, tree, message+"\n\nConflicts: "+listed(c.Paths), c.Ours, c.Theirs)
 	if err != nil {
 		return err
 	}

@@ -121,7 +121,7 @@ func (r *Runner) committer(ctx context.Context, spec *workflow.Task) (*committer
 	return r.committers[key], nil
 }
 
-// Do does a job. When ctx ends, its agent or check is interrupted; Git commands are left to finish.
+// Do does a job. When ctx ends, its agent, check or hook is interrupted; Git commands are left to finish.
 func (r *Runner) Do(ctx context.Context, order run.Order, host Host) run.Outcome {
 	j := &job{Runner: r, Order: order, host: host, stop: ctx, ctx: context.WithoutCancel(ctx), landing: integration{}, passedOn: order.Work.Tree}
 	if order.Setting.Item != nil {

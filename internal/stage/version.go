@@ -118,9 +118,9 @@ func (j *job) seal(v version, message string) (version, error) {
 	commit, err := w.Checkpoint, error(nil)
 	switch {
 	case j.whole() && message == j.message():
-		commit, err = j.commits.Routine(j.ctx, j.repo, v.tree, message, v.head)
+		commit, err = j.commits.Routine(j.stop, j.repo, v.tree, message, v.head)
 	case v.head != w.Head || v.tree != w.Tree || !j.commits.Verbatim() || !j.says(commit, message):
-		commit, err = j.commits.Commit(j.ctx, j.repo, v.tree, message, v.head)
+		commit, err = j.commits.Commit(j.stop, j.repo, v.tree, message, v.head)
 	}
 	v.head, v.sealed = commit, commit
 	return v, err
