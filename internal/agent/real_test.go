@@ -103,7 +103,10 @@ func TestRealAgentAsksAndObeys(t *testing.T) {
 		p.Agent.Mode = map[string]string{"claude": "askForPermissions", "codex": "sandbox=read-only,ask-for-approval=on-request"}[name]
 		p.Ask = func(_ context.Context, r Request) Answer {
 			p.requests = append(p.requests, r)
-			return Answer{Allow: strings.Contains(r.Detail, "approved"), Text: "not today"}
+			if strings.Contains(r.Detail, "approved") {
+				return Answer{Allow: true}
+			}
+			return Answer{Text: "not today"}
 		}
 		out := p.run("go", Succeeded)
 
