@@ -95,7 +95,7 @@ func TestOnlyThePageWithItsTokenIsServed(t *testing.T) {
 		"another host":           {"/api/submit", submit, headers{"Cookie": cookie, "Host": elsewhere, "Origin": "http://" + elsewhere}, 403},
 		"another host's link":    {s.link.RequestURI(), "", headers{"Host": elsewhere}, 403},
 		"a command by GET":       {"/api/submit", "", headers{"Cookie": cookie}, 405},
-		"an unknown field":       {"/api/submit", `{"workflows": ["one"], "paralel": true}`, s.signIn(), 400},
+		"an unknown field":       {"/api/submit", `{"workflows": ["one"], "hurry": true}`, s.signIn(), 400},
 		"too large a body":       {"/api/submit", strings.Repeat(" ", 1<<20) + submit, s.signIn(), 400},
 	} {
 		if got := s.ask(c.path, c.body, c.headers); got.status != c.want || len(got.cookies) > 0 {

@@ -58,7 +58,7 @@ function Card({ run, task }: Waiting) {
       <Stop task={task} />
       {!task.reason && !task.request && task.report && (
         <div class="gist">
-          <Markdown text={task.report.split("\n", 1).join()} />
+          <Markdown text={task.report.slice(0, 400).split("\n", 1).join()} />
         </div>
       )}
     </article>
