@@ -25,7 +25,7 @@ type Settings struct {
 	AgentDefaults   map[string]AgentOptions `json:"agentDefaults,omitempty" jsonschema:"By agent name, the mode, model and effort that a task leaves unset."`
 	FallbackAgents  []string                `json:"fallbackAgents,omitempty" jsonschema:"The agents that take over, in order, when a task's agent reaches its usage limit."`
 	Reporter        *Reporter               `json:"reporter,omitempty" jsonschema:"An agent that writes each task's report, read-only."`
-	RetryDelay      time.Duration           `json:"retryDelay,omitempty" jsonschema:"The first wait after a passing API error, or a usage limit with no reset time. Default 1m."`
+	RetryDelay      time.Duration           `json:"retryDelay,omitempty" jsonschema:"The first wait after a usage limit with no reset time. After a passing API error it is a quarter of that. Default 1m."`
 	SilenceTimeout  time.Duration           `json:"silenceTimeout,omitempty" jsonschema:"An agent that prints nothing for so long is held; 0 is off. Default 30m."`
 
 	Checks         []Check  `json:"checks,omitempty" jsonschema:"Commands that must pass on every result."`
