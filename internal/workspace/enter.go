@@ -175,8 +175,10 @@ func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
 	status := w.seen
 	var made, stray []string
 	for _, path := range slices.Concat(status.Untracked, status.Nested) {
+		// With no setup command, its old files would only keep a task's own out of the result. A repository is never removed.
+		ofSetup := w.made(path) && (f.Setup != "" || strings.HasSuffix(path, "/"))
 		// In a replica such a file is the user's, and their other branch ignored it.
-		if w.made(path) || w.Kind != run.Pooled {
+		if ofSetup || w.Kind != run.Pooled {
 			made = append(made, path)
 		} else {
 			stray = append(stray, path)
