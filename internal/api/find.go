@@ -61,14 +61,14 @@ func (c *Client) implied(s *store.Store, reading bool) (string, error) {
 	if heads = slices.DeleteFunc(heads, isItem); err != nil || len(heads) > 0 {
 		return first(heads).Name, err
 	}
-	if !reading {
-		return "", errors.New("no workflow is in the queue; name one (see  cdg status)")
-	}
 	heads, err = s.Latest()
 	if heads = slices.DeleteFunc(heads, isItem); err == nil && len(heads) == 0 {
 		err = errors.New("no workflow has run yet; name one (see  cdg status)")
 	}
 	slices.Reverse(heads)
+	if err == nil && !reading {
+		return "", fmt.Errorf("no workflow is in the queue; name one (the latest is %s), with -w for a task", first(heads).Name)
+	}
 	return first(heads).Name, err
 }
 

@@ -49,7 +49,7 @@ func hints(r *run.Run, t *run.Task) []Hint {
 		return []Hint{{"See what it said", a.command("logs")}, {"Accept it as it is", a.command("accept")}, {"Or ask for more", a.command("request-changes", "-m TEXT")}}
 	case t.State == run.Done:
 		return []Hint{{"Read it", a.command("diff")}, {"Accept it", a.command("accept")}}
-	case t.State == run.Paused && r.Item == nil && t.Hold == nil:
+	case t.State == run.Paused && r.Item == nil && (t.Hold == nil || t.Outdated()):
 		return []Hint{{"Go on", a.command("unpause")}}
 	case t.State == run.Paused || t.State == run.Killed:
 		return []Hint{{"Go on", a.command("recover")}}
@@ -104,7 +104,7 @@ func (a addressee) holdHints() []Hint {
 		return []Hint{{"Go on from the new tip", a.command("recover", "--adopt")}, {"Or save it as a snapshot and integrate again", a.command("recover", "--rebuild")}}
 	case reason == run.DownstreamHold && t.ID == 0 && a.r.Prefix != "":
 		return []Hint{{"Keep it, with those changes", again}, {"Or drop it", a.command("cancel")}}
-	case reason == run.DownstreamHold && t.Stale:
+	case reason == run.DownstreamHold && t.Outdated():
 		return []Hint{{"Do it again without that result", a.command("rework")}, {"Or keep its own changes", a.command("accept")}, {"Or drop it", a.command("cancel")}}
 	case reason == run.DownstreamHold:
 		return []Hint{{"Run it all the same", again}, {"Or drop it", a.command("cancel")}}

@@ -33,6 +33,8 @@ func (s *step) eligible(verb string, g Target, unfit func(*Task) string) ([]*Tas
 		why := "it is " + r.Summary.label() + ", with no task to " + verb
 		if verb == "unpause" && (r.counts[killed.Substatus] > 0 || r.Whole().State == Killed) {
 			why = "it was killed\n  To go on:  cdg dag recover " + r.Name()
+		} else if r.Summary.Stuck {
+			why += "\n  To see what it waits for:  cdg inbox"
 		}
 		return nil, fmt.Errorf("cannot %s %s: %s", verb, r.Whole().label(), why)
 	}

@@ -181,7 +181,7 @@ func (w *world) driveToEnd(last Action) {
 	w.Fatal("the runs never end")
 }
 
-// helpOn accepts or recovers the first task that waits for a person.
+// helpOn accepts, reworks or recovers the first task that waits for a person.
 func (w *world) helpOn() {
 	for _, r := range w.project.Runs() {
 		for _, t := range append(slices.Clone(r.Tasks[1:]), r.Whole()) {
@@ -192,6 +192,9 @@ func (w *world) helpOn() {
 			switch {
 			case t.State == Done:
 				w.must(Review{Targets: []Target{g}, Verdict: Verdict{Action: Accept}})
+				return
+			case t.Outdated():
+				w.must(Review{Targets: []Target{g}, Verdict: Verdict{Action: Rework}})
 				return
 			case t.WaitsForPerson():
 				w.must(Recover{Target: g})

@@ -184,9 +184,16 @@ func (e Recover) apply(s *step) error {
 	return nil
 }
 
+// Outdated reports whether the task's agent has worked on top of a result that has since been taken back.
+func (t *Task) Outdated() bool { return t.Stale && !t.whole() && t.Work.Count(Executor) > 0 }
+
 func (e Recover) unfit(t *Task) string {
 	if t.State != Held && t.State != Paused && t.State != Killed {
 		return t.is()
+	}
+	if t.Outdated() {
+		return fmt.Sprintf("it was built on a result that has since been taken back, so it needs a verdict\n"+
+			"  To do it again:  cdg task rework %d -w %s", t.ID, t.run.Name())
 	}
 	return ""
 }

@@ -145,6 +145,22 @@ func (e Review) below(p *Project, c Case) (below []*Task) {
 	return below
 }
 
+// tellDelay says so if a task's verdict must wait for upstream tasks that the command leaves undecided.
+func (s *step) tellDelay(c Case, t *Task) {
+	if t.Verdict == nil || c.Run.Verdict != nil {
+		return
+	}
+	var waits []*Task
+	for _, id := range t.Spec.Dependencies {
+		if up := c.Run.Task(id); up.State != Decided && !slices.Contains(c.Tasks, up) {
+			waits = append(waits, up)
+		}
+	}
+	if len(waits) > 0 {
+		s.do(Remark{Log{t.Ref(), fmt.Sprintf("The verdict on %s takes effect after one on %s.", t.label(), list(waits))}})
+	}
+}
+
 // tellCascade names what gets a verdict without having been named, which for defer is the default.
 func (s *step) tellCascade(c Case, below []*Task) {
 	if below = slices.DeleteFunc(below, (*Task).pastStart); len(below) > 0 {
@@ -205,6 +221,7 @@ func (e Review) apply(s *step) error {
 				v.Spec = s.newSpec(t, e.Files)
 			}
 			s.judge(t, &v)
+			s.tellDelay(c, t)
 		}
 	}
 	if c := cases[0]; c.Verdict.Code == Discard && !c.Verdict.Purge {
