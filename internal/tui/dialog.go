@@ -94,6 +94,7 @@ func (m *model) pressInDialog(key tea.KeyPressMsg) tea.Cmd {
 
 // meanings explains the values of choices, by label and value.
 var meanings = map[string]string{
+	"Downstream default": "As the verdict has it. If that leaves it open, you are asked.",
 	"Code snapshot":      "Save the changes to a snapshot branch, and go back to the baseline.",
 	"Code commit":        "Leave the changes on the task's branch, as a commit.",
 	"Code discard":       "Drop the changes, with no snapshot.",
@@ -152,17 +153,15 @@ func (d *dialog) draw(width, height int) []string {
 func (d *dialog) form(width, textRows int) (lines []string) {
 	label := func(text string, at int) string {
 		if at == d.at {
-			return fit(words.Bold.Paint("› "+text), labelWidth)
+			return words.Bold.Paint("› " + text)
 		}
-		return fit("  "+text, labelWidth)
+		return "  " + text
 	}
 	if d.cursor = nil; d.text != nil {
 		rows, cursor := d.text.draw(width-labelWidth, max(textRows, 1))
-		for i, row := range rows {
-			lines = append(lines, fit(label(d.label, -1), labelWidth-2)+words.Dim.Paint("│ ")+row)
-			if i > 0 {
-				lines[i] = fit("", labelWidth-2) + words.Dim.Paint("│ ") + row
-			}
+		name := label(d.label, -1)
+		for _, row := range rows {
+			lines, name = append(lines, fit(name, labelWidth-2)+words.Dim.Paint("│ ")+row), ""
 		}
 		if d.at < 0 {
 			d.cursor = &cursor
@@ -170,7 +169,7 @@ func (d *dialog) form(width, textRows int) (lines []string) {
 	}
 	meaning := ""
 	for i, c := range d.choices {
-		row := label(c.label, i)
+		row := fit(label(c.label, i), labelWidth)
 		for j, value := range c.values {
 			if j == c.picked {
 				row += words.Cyan.Paint("● "+value) + "  "

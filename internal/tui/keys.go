@@ -9,7 +9,7 @@ import (
 	"cdg/internal/words"
 )
 
-// moves are the keys that change nothing, for the help.
+// moves is the right half of the help: the keys that change nothing, and the marks.
 var moves = [][2]string{
 	{"↑ ↓  j k", "move; g and G go to the ends"},
 	{"tab", "queue or tasks"},
@@ -17,11 +17,15 @@ var moves = [][2]string{
 	{"z", "full screen, from anywhere"},
 	{"← →  1-5", "log, diff, checks, report, info"},
 	{"space  b", "scroll the detail by a page"},
-	{"]  [", "next or last file or check"},
+	{"]  [", "next or previous file or check"},
 	{"/  n  N", "find a task or, inside, text"},
 	{"i", "next that waits for you"},
 	{"ctrl+r", "read files and the diff again"},
 	{"q", "quit; runs go on"},
+	{},
+	{"· blocked", "▸ at work     ? asks you"},
+	{"◆ done", "✓ accepted    - set aside"},
+	{"! on hold", "‖ paused      ✗ killed"},
 }
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
@@ -153,7 +157,5 @@ func (m *model) help() {
 	}
 	add("")
 	add("From the queue a key acts on the workflow, and otherwise on the task.")
-	add("· waits  ▸ at work  ? asks  ◆ done  ✓ accepted  - set aside")
-	add("! on hold  ‖ paused  ✗ killed")
 	m.open(d)
 }

@@ -43,8 +43,9 @@ type model struct {
 	// cursor is the id of the chosen task.
 	cursor             int
 	queueTop, graphTop int
-	// reading is set while a read is under way, and stale if another must follow it.
-	reading, stale, ticking bool
+	// reading is set while a read is under way, and stale if another must follow it: with staleFiles, one afresh.
+	reading, stale, staleFiles bool
+	ticking                    bool
 
 	detail detail
 	// dialogs wait their turn, and the first is open.

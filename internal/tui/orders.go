@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"cdg/internal/api"
+	"cdg/internal/plain"
 	"cdg/internal/run"
 	"cdg/internal/words"
 )
@@ -15,6 +16,9 @@ import (
 func (o order) verdict() tea.Cmd {
 	action := run.Action(o.needs)
 	d := o.dialog(words.Verdict(action, o.t.ID == 0))
+	if state := words.State(o.t.Status); state != words.Done || o.t.Reason != "" {
+		d.body.lines = append(prose(words.Yellow, "", "It is "+state+". "+plain.Line(cause(o.w, o.t), 300)), d.body.lines...)
+	}
 	message := d.ask("Message")
 	code := d.offer(!o.w.Shared, "Code", action.Codes(o.t.ID == 0)...)
 	downstream := d.offer(true, "Downstream", append([]string{"default"}, action.Downstreams()...)...)

@@ -44,11 +44,11 @@ func (w *logWriter) Write(data []byte) (int, error) {
 		if w.several {
 			gutter += fmt.Sprintf(" %3d", task)
 		}
-		lines = append(lines, line{gutter: plain.Text(gutter) + " ", text: plain.Text(clip(text)), exact: true})
+		lines = append(lines, line{gutter: plain.Text(gutter) + " ", text: plain.Text(clip(text))})
 	}
 	w.deliver(lines, nil)
-	// A flood is drawn in batches, since each delivery makes a frame.
-	if len(lines) < 100 {
+	// Each delivery makes a frame, so lines that come one by one are left to gather.
+	if len(data) < 16<<10 {
 		time.Sleep(leastPause)
 	}
 	return len(data), nil

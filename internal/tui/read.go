@@ -24,7 +24,8 @@ type loaded struct {
 
 // read brings the queue and the chosen workflow up to date. Unless afresh is set, it reads no file that it has read before.
 func (m *model) read(afresh bool) tea.Cmd {
-	if m.stale = m.reading; m.reading {
+	afresh = afresh || m.staleFiles
+	if m.stale, m.staleFiles = m.reading, m.reading && afresh; m.reading {
 		return nil
 	}
 	m.reading = true

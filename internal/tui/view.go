@@ -35,6 +35,9 @@ func (m *model) View() tea.View {
 	if len(m.dialogs) > 0 {
 		box := m.dialogs[0].draw(min(m.width, 80), m.height-1)
 		x, y := (m.width-ansi.StringWidth(box[0]))/2, (m.height-len(box))/2
+		for i, row := range screen {
+			screen[i] = words.Dim.Paint(ansi.Strip(row))
+		}
 		overlay(screen, box, x, y)
 		if at := m.dialogs[0].cursor; at != nil {
 			v.Cursor = tea.NewCursor(x+at.X, y+at.Y)

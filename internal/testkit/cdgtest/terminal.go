@@ -14,6 +14,8 @@ import (
 
 // Terminal is cdg running on a pseudo-terminal of 100 columns and 30 rows.
 type Terminal struct {
+	Pid int
+
 	p       *Project
 	control *os.File
 	ended   chan struct{}
@@ -28,15 +30,21 @@ type Terminal struct {
 // Terminal starts cdg with a terminal for all three streams. It ends with the sandbox, if not before.
 func (p *Project) Terminal(args ...string) *Terminal {
 	p.t.Helper()
+	return p.terminal(100, 30, io.Discard, args)
+}
+
+// terminal also writes the output to display.
+func (p *Project) terminal(columns, rows int, display io.Writer, args []string) *Terminal {
+	p.t.Helper()
 	cmd := p.Command("cdg", args...)
 	cmd.Env = append([]string{"TERM=xterm"}, cmd.Env...)
-	control, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 100, Rows: 30})
+	control, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
 	p.check(err)
 	p.t.Cleanup(func() { _ = control.Close() })
-	t := &Terminal{p: p, control: control, ended: make(chan struct{})}
+	t := &Terminal{Pid: cmd.Process.Pid, p: p, control: control, ended: make(chan struct{})}
 	go func() {
 		defer close(t.ended)
-		_, _ = io.Copy(recorder{t}, control) // the end of a terminal's output is an error on Linux
+		_, _ = io.Copy(io.MultiWriter(recorder{t}, display), control) // the end of a terminal's output is an error on Linux
 		_ = cmd.Wait()
 		t.exit = cmd.ProcessState.ExitCode()
 	}()
