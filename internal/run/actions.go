@@ -29,7 +29,7 @@ func (r *Run) Actions(t *Task) []string {
 	for _, action := range []Action{Accept, RequestChanges, Rework, Revise, Defer, Cancel} {
 		offer(string(action), t.takes(action))
 	}
-	offer("send", t.Job != nil && t.Job.Stage == Executor && agent.TakesMessages(t.Agent().Protocol))
+	offer("send", t.Job != nil && t.Job.Stage == Executor && t.Spec.Run == "" && agent.TakesMessages(t.Agent().Protocol))
 	offer("pause", stoppable(t) == "" && t.State != Paused && t.State != Killed && t.Stop == noStop)
 	offer("kill", t.State == Working)
 	return names

@@ -52,7 +52,7 @@ type model struct {
 	dialogs []*dialog
 	search  *field
 	sought  string
-	// notice takes the place of the keys in the last line, until the next key.
+	// notice is shown in the bottom border until the next key.
 	notice string
 }
 

@@ -32,6 +32,9 @@ func (m *model) View() tea.View {
 		return v
 	}
 	screen := append(m.panes(m.height-1), m.footer())
+	if m.notice != "" {
+		overlay(screen, []string{reversed.Paint(" " + ansi.Truncate(plain.Line(m.notice, 0), m.width-6, "…") + " ")}, 2, m.height-2)
+	}
 	if len(m.dialogs) > 0 {
 		box := m.dialogs[0].draw(min(m.width, 80), m.height-1)
 		x, y := (m.width-ansi.StringWidth(box[0]))/2, (m.height-len(box))/2
@@ -140,8 +143,6 @@ func (m *model) footer() string {
 	case m.search != nil:
 		rows, _ := m.search.draw(m.width-2, 1)
 		return " /" + rows[0]
-	case m.notice != "":
-		return fit(" "+plain.Line(m.notice, 0), m.width)
 	case len(m.dialogs) > 0:
 		return ""
 	}
