@@ -47,6 +47,7 @@ linters:
             - "!**/internal/web/**"
             - "!**/internal/mcp/**"
             - "!**/internal/api/**"
+            - "!**/internal/words/**"
             - "!**/testkit/**"
             - "!$test"
           deny:

@@ -72,9 +72,10 @@ func drawRow(above, below []int, joined map[int]bool, own int) []rune {
 		comes, goes, cell := above[lane] != 0, below[lane] != 0, ' '
 		crowded := lane == mostLanes-1 && slices.ContainsFunc(below[lane+1:], func(id int) bool { return id != 0 })
 		side := 1 // of the joining line: its left end, its middle or its right end
-		if lane == from {
+		switch lane {
+		case from:
 			side = 0
-		} else if lane == to {
+		case to:
 			side = 2
 		}
 		switch {
