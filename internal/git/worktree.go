@@ -38,8 +38,7 @@ func (r *Repo) AddWorktree(ctx context.Context, dir, commit string) error {
 type Checkout struct {
 	Dir, Head string
 	// Branch is the full name of the branch that it has checked out, or is rebasing.
-	Branch   string
-	Rebasing bool
+	Branch string
 }
 
 // Checkouts lists the worktrees whose folders exist.
@@ -62,7 +61,7 @@ func (r *Repo) Checkouts(ctx context.Context) ([]Checkout, error) {
 		}
 		for _, state := range []string{"rebase-merge", "rebase-apply"} {
 			if name, err := os.ReadFile(filepath.Join(gitDir, state, "head-name")); err == nil {
-				c.Branch, c.Rebasing = strings.TrimSpace(string(name)), true
+				c.Branch = strings.TrimSpace(string(name))
 			}
 		}
 		checkouts = append(checkouts, c)

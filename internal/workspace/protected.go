@@ -90,7 +90,7 @@ func (w *Workspace) search(dir string, rules protect.Rules) (names []string) {
 			case name == project.DirName+"/local" || d.Name() == ".git" || !enter(name):
 				return fs.SkipDir
 			}
-			return nil
+			return nil //nolint:nilerr // a folder that cannot be read is passed over
 		})
 	}
 	if walk(func(string) bool { return true }, bulk); visited > bulk {
