@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"cdg/internal/testkit/cdgtest"
@@ -22,5 +24,16 @@ func TestReadmeExampleRuns(t *testing.T) {
 	got := p.Exits(0, "sh", "-c", `sort "$WORK/checks"`).Stdout
 	if want := "0 test ./...\n1 test ./...\n2 test ./...\n3 test ./...\n"; got != want {
 		t.Errorf("the check ran as %q, want %q", got, want)
+	}
+}
+
+func TestReadmeLinksEveryPage(t *testing.T) {
+	t.Parallel()
+	linked := found(t, "../README.md", `\]\(docs/(.+?)[#)]`)
+	pages, _ := filepath.Glob("../docs/*.md")
+	for _, page := range pages {
+		if !slices.Contains(linked, filepath.Base(page)) {
+			t.Errorf("README.md has no link to %s", page)
+		}
 	}
 }
