@@ -122,6 +122,6 @@ func (m *model) subject() *api.Task {
 	if w.Integration != nil {
 		whole = *w.Integration
 	}
-	whole.Status, whole.Stop, whole.Actions, whole.Branch = w.Status, w.Stop, w.Actions, w.IntegrationBranch
+	whole.Status, whole.Stop, whole.Actions, whole.Agent = w.Status, w.Stop, w.Actions, ""
 	return &whole
 }

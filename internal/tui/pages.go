@@ -89,10 +89,13 @@ func infoLines(w *api.Workflow, t *api.Task) (lines []line) {
 	if t.ID == 0 {
 		facts = append([]words.Fact{{Name: "File", Value: w.File}, {Name: "Reason", Value: t.Reason}, {Name: "Diagnostic", Value: t.Diagnostic}}, words.WorkflowFacts(w)...)
 	}
+	facts = slices.DeleteFunc(facts, func(fact words.Fact) bool { return fact.Value == "" || fact.Name == "Report" })
+	width := 0
 	for _, fact := range facts {
-		if fact.Name != "Report" {
-			lines = append(lines, prose(words.Normal, fmt.Sprintf("%-*s", max(14, len(fact.Name)+2), fact.Name), fact.Value)...)
-		}
+		width = max(width, len(fact.Name)+2)
+	}
+	for _, fact := range facts {
+		lines = append(lines, prose(words.Normal, fit(fact.Name, width), fact.Value)...)
 	}
 	for _, hint := range t.Next {
 		lines = slices.Concat(lines, []line{{}}, prose(words.Normal, "", hint.Text+":"), prose(words.Bold, "  ", hint.Command))
