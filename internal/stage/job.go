@@ -129,6 +129,9 @@ func (j *job) takeLock() (err error) {
 }
 
 func (j *job) close() {
+	if j.ws != nil && j.ws.SetAside != "" {
+		j.remark("Ignored files that were new in %s, and can't stay there, were moved to %s", j.ws.Dir, j.ws.SetAside)
+	}
 	// Where tasks share a workspace at the same time, no scan outlasts its job.
 	if j.ws != nil && (!j.shared() || j.Setting.Plan.MaxConcurrency == 1) {
 		j.mu.Lock()

@@ -28,7 +28,7 @@ func (j *job) report() error {
 		return err
 	})
 	if after, _ := j.ws.Ignored(j.ctx); !j.shared() {
-		err = cmp.Or(err, j.ws.Remove(slices.DeleteFunc(slices.Clone(after), func(path string) bool { return slices.Contains(before, path) })))
+		err = cmp.Or(err, j.ws.Drop(slices.DeleteFunc(slices.Clone(after), func(path string) bool { return slices.Contains(before, path) })))
 	}
 	if h, held := errors.AsType[*run.Hold](err); held && h.Reason != run.UsageLimit && !h.Passing {
 		h.Reason = run.ReportFailed

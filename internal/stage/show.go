@@ -182,5 +182,5 @@ func (j *job) lend(use func() error) error {
 		return err
 	}
 	stray := slices.DeleteFunc(slices.Collect(maps.Keys(after)), func(path string) bool { return before[path] != "" })
-	return cmp.Or(failure, j.ws.Remove(append(stray, j.ws.Nested()...)))
+	return cmp.Or(failure, j.ws.Drop(append(stray, j.ws.Nested()...)))
 }

@@ -215,36 +215,3 @@ func (w *Workspace) foreign(f Furnishing) (paths []string) {
 	}
 	return slices.Collect(maps.Keys(found))
 }
-
-// Return puts a replica back on what it had checked out, unless it has been edited since its task was decided.
-func (w *Workspace) Return(ctx context.Context, f Furnishing) error {
-	home := w.notes.Home
-	if home == nil {
-		return nil
-	}
-	r, err := w.Peek(ctx)
-	if err != nil {
-		return err
-	}
-	w.notes.Tenant = ""
-	if changed := r.Changed(); len(changed) > 0 {
-		return errors.Join(fmt.Errorf("%s has uncommitted changes (%s)", w.Dir, listed(changed)), w.save())
-	}
-	if err := w.Remove(slices.Concat(w.notes.Copied, w.foreign(f))); err != nil {
-		return err
-	}
-	if tip, _ := w.Repo.Resolve(git.Heads + home.Branch); tip == "" {
-		home.Branch = ""
-	}
-	if err := w.Switch(ctx, home.Branch, home.Commit, false); err != nil {
-		return errors.Join(err, w.save())
-	}
-	// What only the task's own .gitignore ignored would now make the replica dirty.
-	after, err := w.Status(ctx)
-	if err != nil {
-		return err
-	}
-	stray := slices.DeleteFunc(after.Untracked, func(path string) bool { return w.made(path) || !within(r.Ignored, path) })
-	w.notes.Home, w.notes.Copied, w.notes.Given = nil, nil, nil
-	return errors.Join(w.Remove(stray), w.UpdateSubmodules(ctx), w.save())
-}

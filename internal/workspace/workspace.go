@@ -31,7 +31,10 @@ var ErrGone = errors.New("the workspace is gone")
 // Workspace is an open workspace. One job uses it at a time.
 type Workspace struct {
 	*git.Worktree
-	Kind    run.WorkspaceKind
+	Kind run.WorkspaceKind
+	// SetAside is the folder that Drop has moved files to, if it has.
+	SetAside string
+
 	primary *git.Worktree
 	notes   notes
 	saved   notes
