@@ -88,7 +88,7 @@ func (c *Client) span(ctx context.Context, req DiffRequest) (span, error) {
 		}
 		return c.runSpan(ctx, r)
 	}
-	r, t, err := c.loadTask(req.Workflow, req.Task, true)
+	r, t, err := c.loadTask(req.Workflow, req.Task)
 	if err != nil {
 		return span{}, err
 	}
@@ -120,7 +120,7 @@ func (c *Client) workSpan(ctx context.Context, r *run.Run, t *run.Task, from str
 		}
 		tree, unread := workspace.Content(ctx, c.Project, c.Env, dir)
 		// The workspace may have gone to the next task while it was read.
-		r, now, err := c.loadTask(r.Name(), t.ID, true)
+		r, now, err := c.loadTask(r.Name(), t.ID)
 		if err != nil {
 			return s, err
 		}

@@ -98,8 +98,8 @@ func (c *Client) load(name string, reading bool) (*run.Run, error) {
 }
 
 // loadTask returns one task of a workflow's latest run. The run holds no other task but its own.
-func (c *Client) loadTask(name string, id int, reading bool) (*run.Run, *run.Task, error) {
-	f, err := c.findRun(name, reading)
+func (c *Client) loadTask(name string, id int) (*run.Run, *run.Task, error) {
+	f, err := c.findRun(name, true)
 	if err != nil {
 		return nil, nil, err
 	}

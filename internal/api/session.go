@@ -89,7 +89,7 @@ func (c *Client) holdSession(ctx context.Context, req SessionRequest) (string, e
 
 // idleTask returns the task unless the engine is at work in its workspace, or may be at any moment.
 func (c *Client) idleTask(req SessionRequest) (*run.Run, *run.Task, error) {
-	r, t, err := c.loadTask(req.Workflow, req.Task, true)
+	r, t, err := c.loadTask(req.Workflow, req.Task)
 	if err != nil {
 		return nil, nil, err
 	}

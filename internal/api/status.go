@@ -166,7 +166,7 @@ func (c *Client) Logs(ctx context.Context, req LogRequest, w io.Writer) error {
 	if req.Task != nil {
 		id = *req.Task
 	}
-	r, t, err := c.loadTask(f.name, id, true)
+	r, t, err := c.loadTask(f.name, id)
 	if err != nil {
 		return err
 	}

@@ -108,11 +108,18 @@ func (e *engine) move(ctx context.Context, c Command, event run.Event, ids ...in
 		return receipt, err
 	}
 	var refusals []error
+	var applied []string
 	for i, t := range changes.Asked {
+		if t.Refused() == nil && t.ID != 0 {
+			applied = append(applied, fmt.Sprint(t.ID))
+		}
 		receipt.Tasks, receipt.Remarks = append(receipt.Tasks, t.Ref()), append(receipt.Remarks, t.Work.Remarks[known[i]:]...)
 		refusals = append(refusals, t.Refused())
 	}
-	return receipt, errors.Join(refusals...)
+	if err = errors.Join(refusals...); err != nil && len(applied) > 0 {
+		err = fmt.Errorf("%w\n  It did take effect on these tasks: %s", err, strings.Join(applied, ", "))
+	}
+	return receipt, err
 }
 
 func remarks(changes run.Changes) (texts []string) {

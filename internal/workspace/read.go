@@ -163,8 +163,12 @@ func (w *Workspace) Show(ctx context.Context, tree string, reading *Reading) err
 	return w.UpdateSubmodules(ctx)
 }
 
+// spared reports whether a path lies beyond a symlink, or in the primary's .codedag, where its owner may write at any time.
+func (w *Workspace) spared(path string) bool {
+	return w.FileAbove(path) != "" || w.Dir == w.primary.Dir && strings.HasPrefix(path+"/", project.DirName+"/")
+}
+
 // Remove deletes files and folders of the workspace, and the folders that this leaves empty.
-// The primary's .codedag is spared: its owner may write there at any time, and no ref holds that.
 func (w *Workspace) Remove(paths []string) error {
 	if len(paths) == 0 {
 		return nil
@@ -177,7 +181,7 @@ func (w *Workspace) Remove(paths []string) error {
 	defer root.Close()
 	for _, path := range paths {
 		path = filepath.Clean(path)
-		if w.FileAbove(path) != "" || w.Dir == w.primary.Dir && strings.HasPrefix(path+"/", project.DirName+"/") {
+		if w.spared(path) {
 			continue
 		}
 		if err := root.RemoveAll(path); err != nil {

@@ -54,7 +54,7 @@ func (w *Workspace) Return(ctx context.Context, f Furnishing) error {
 // there they are moved to SetAside.
 func (w *Workspace) Drop(paths []string) error {
 	for _, path := range paths {
-		if w.Kind == run.Pooled || !w.Has(path) || w.FileAbove(path) != "" {
+		if path = filepath.Clean(path); w.Kind == run.Pooled || !w.Has(path) || w.spared(path) {
 			continue
 		}
 		if w.SetAside == "" {
