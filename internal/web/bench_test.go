@@ -43,8 +43,10 @@ func large(b *testing.B) *cdgtest.Project {
 
 // painted is a promise of the time at which a frame with an element that holds a text has been drawn.
 const painted = `new Promise(resolve => {
-	const look = () => ` + find + ` ? setTimeout(() => resolve(Date.now())) : requestAnimationFrame(look);
-	requestAnimationFrame(look);
+	const look = () => ` + find + ` && (observer.disconnect(), requestAnimationFrame(() => setTimeout(() => resolve(Date.now()))));
+	const observer = new MutationObserver(look);
+	observer.observe(document, {subtree: true, childList: true, attributes: true});
+	look();
 })`
 
 func reportTimes(b *testing.B, times []float64) {
@@ -86,9 +88,12 @@ func BenchmarkStateChange(b *testing.B) {
 	p.see(".lines .hljs-keyword", "const")
 	eval[bool](p, `!document.querySelector(".graph .scroll").scrollTo(1e6, 0)`)
 	p.see(".node", "Last")
+	_, err := chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: performance.EnableTimeDomainThreadTicks})
+	check(b, err)
 	b.Run("shown", func(b *testing.B) {
 		p := &page{b, p.ctx}
 		var times []float64
+		used := s.processorTime() + p.processorTime()
 		for b.Loop() {
 			for _, change := range [][2]string{{"pause", "paused"}, {"unpause", "blocked"}} {
 				eval[bool](p, "!!(window.shown = "+painted+")", `.node[data-state=`+change[1]+`]`, "Last")
@@ -98,14 +103,14 @@ func BenchmarkStateChange(b *testing.B) {
 			}
 		}
 		reportTimes(b, times)
+		// The web page's own share, which other load on the machine hardly changes.
+		b.ReportMetric((s.processorTime()+p.processorTime()-used)/float64(len(times)), "cpu-ms")
 	})
 	b.Run("idle", func(b *testing.B) {
 		p := &page{b, p.ctx}
 		p.visit("#/run/large/999?tab=log")
 		p.see(".log .text", "the end")
-		_, err := chromedp.Call(p.ctx, performance.Enable, performance.EnableParams{TimeDomain: performance.EnableTimeDomainThreadTicks})
-		check(b, err)
-		time.Sleep(2 * time.Second)
+		time.Sleep(20 * time.Second) // the browser collects garbage soon after a page falls idle
 		server, page := s.processorTime(), p.processorTime()
 		for b.Loop() {
 			time.Sleep(time.Second)
