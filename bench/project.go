@@ -49,8 +49,8 @@ func execute(dir string, env []string, args ...string) string {
 func (b *bench) in(dir string, args ...string) string { return execute(dir, b.env, args...) }
 
 // script runs one of the scripts.
-func (b *bench) script(dir, name string, args ...string) string {
-	return b.in(dir, append([]string{filepath.Join(b.dir, "bin", name)}, args...)...)
+func (b *bench) script(dir, name string, args ...string) {
+	b.in(dir, append([]string{filepath.Join(b.dir, "bin", name)}, args...)...)
 }
 
 // project is a repository that is set up for cdg.
@@ -74,10 +74,10 @@ func (b *bench) project(r repository, agent string, settings map[string]any) *pr
 	return p
 }
 
-func (p *project) cdg(args ...string) string { return p.exits(0, args...) }
+func (p *project) cdg(args ...string) { p.exits(0, args...) }
 
-func (p *project) exits(code int, args ...string) string {
-	return executeExpecting(code, p.root, p.env, append([]string{p.bench.cdg}, args...)...)
+func (p *project) exits(code int, args ...string) {
+	executeExpecting(code, p.root, p.env, append([]string{p.bench.cdg}, args...)...)
 }
 
 func (p *project) git(args ...string) string {
