@@ -113,7 +113,7 @@ func (c *Client) Exec(ctx context.Context, req ExecRequest) ([]Execution, error)
 		if e.stopped != nil {
 			receipt, err := c.do(ctx, req.command(e, group, orphaned && e.stopped.Tasks[1].Job != nil))
 			if e.Remarks = receipt.Remarks; err != nil {
-				refusals = append(refusals, fmt.Errorf("cannot %s %w", e.Action, err))
+				refusals = append(refusals, fmt.Errorf("%s stays as it was: %w", e.ID, err))
 				continue
 			}
 		} else {
