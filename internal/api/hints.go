@@ -78,6 +78,8 @@ var remedies = map[run.Reason]string{
 func (a addressee) holdHints() []Hint {
 	t, again, there := a.t, a.command("recover"), plain.ShellQuote(a.t.Workspace.Dir)
 	switch reason := t.Hold.Reason; {
+	case reason == run.CheckFailed && t.Workspace.Dir == "" && t.Spec.RunOn != "":
+		return []Hint{{"Run its executor again", a.command("recover", "--resume-from executor")}, {"Or get a workspace to fix it in", a.command("revise")}}
 	case reason == run.CheckFailed && t.Spec.Agent.Name != "":
 		return []Hint{{"Let the agent fix it", a.command("recover", "--resume-from executor")}, {"Or fix it yourself in " + there + ", then", again}}
 	case reason == run.CheckFailed:

@@ -64,6 +64,9 @@ func (c *Client) setting(plan *workflow.Plan, s *settings.Settings) (run.Setting
 	}
 	setting := run.Setting{Plan: *plan, Pool: c.Project.Pool(), Clones: clonesOf(replicas), Notify: s.Notify}
 	setting.MaxIdle, setting.IdleTimeout = s.Workspace.MaxIdle, s.Workspace.IdleTimeout
+	if setting.Remote, err = c.remote(plan, s); err != nil {
+		return setting, err
+	}
 	candidates := replicas
 	if plan.Shared {
 		candidates = append([]run.Workspace{{Dir: c.Project.Root}}, replicas...)

@@ -57,6 +57,8 @@ func (c *Client) holdSession(ctx context.Context, req SessionRequest) (string, e
 	switch {
 	case a.Name == "":
 		return "", fmt.Errorf("cannot open task %d: it has no agent", t.ID)
+	case t.Spec.RunOn != "":
+		return "", fmt.Errorf("cannot open task %d: its agent runs on a worker\n  To edit its files here:  %s", t.ID, addressee{r, t}.command("revise"))
 	case session == "" && agent.HasSession(a.Protocol):
 		return "", fmt.Errorf("cannot open task %d: its agent hasn't started a session", t.ID)
 	case req.Recover && t.State != run.Held && t.State != run.Paused && t.State != run.Killed:

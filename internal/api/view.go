@@ -76,6 +76,10 @@ type Task struct {
 	Agent   string `json:"agent,omitempty"`
 	Run     string `json:"run,omitempty"`
 	Session string `json:"sessionId,omitempty"`
+	// RunOn is its queue of workers, Worker the one that has or last had it, and Waiting why it can't get to one.
+	RunOn   string `json:"runOn,omitempty"`
+	Worker  string `json:"worker,omitempty"`
+	Waiting string `json:"waiting,omitempty"`
 	// Request is what its agent waits for a person to answer.
 	Request *agent.Request `json:"request,omitempty"`
 
@@ -121,7 +125,7 @@ func (w *Workflow) Task(id int) *Task {
 func plannedTask(spec *workflow.Task) Task {
 	return Task{
 		ID: spec.ID, Title: spec.Title, Status: run.Status{Phase: run.Planning}, Dependencies: spec.Dependencies,
-		Description: spec.Description, Agent: spec.Agent.Name, Run: spec.Run, Snapshots: []string{},
+		Description: spec.Description, Agent: spec.Agent.Name, Run: spec.Run, RunOn: spec.RunOn, Snapshots: []string{},
 	}
 }
 

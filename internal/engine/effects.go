@@ -81,6 +81,7 @@ func (e *engine) startJob(order run.Order) {
 		e.mu.Unlock()
 		if unused {
 			runner.Close()
+			l.link.Rest()
 		}
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"cdg/internal/logfile"
 	"cdg/internal/proc"
 	"cdg/internal/project"
+	"cdg/internal/remote"
 	"cdg/internal/run"
 	"cdg/internal/stage"
 	"cdg/internal/store"
@@ -52,6 +53,7 @@ type live struct {
 	log    *logfile.Writer
 	places map[int]logfile.Place
 	memory stage.Memory
+	link   remote.Link
 	// runner serves the run's jobs while there are any.
 	runner *sharedRunner
 }
@@ -192,6 +194,7 @@ func (e *engine) settle(changes run.Changes) {
 		urgent = urgent || r.Summary.Finished || r.Summary.Stuck || r.Summary.Sleeping
 		if r.Summary.Finished {
 			e.trimPool(r)
+			e.cleanRemote(r)
 			_ = e.runs[r.ID].log.Close()
 			e.setEnv(r.ID, nil)
 			delete(e.runs, r.ID)

@@ -197,7 +197,7 @@ type lane struct {
 }
 
 func (t *Task) lane() lane {
-	l := lane{clone: t.Work.Clone, workspace: t.Workspace.Dir == "", slot: t.needsSlot()}
+	l := lane{clone: t.Work.Clone, workspace: t.needsWorkspace(), slot: t.needsSlot()}
 	if t.Next == Executor {
 		l.agent = t.Spec.Agent.Name
 	}

@@ -66,7 +66,7 @@ func (s *step) passed(t *Task, stage Stage) {
 	switch stage {
 	case Prepare:
 		t.Sync = nil
-		if t.Workspace.Dir == "" {
+		if t.Workspace.Dir == "" && !t.remote() {
 			t.Next = Integrate
 		}
 	case Executor:
@@ -105,7 +105,7 @@ func (t *Task) repairable() bool {
 func (s *step) proceed(t *Task) {
 	_, free := s.executor(t)
 	switch {
-	case t.Verdict != nil && t.Verdict.Action == Revise:
+	case t.revising():
 		t.Verdict = nil
 		s.halt(t, Done)
 	case t.Next == Executor && s.overBudget(t) != nil:

@@ -16,6 +16,9 @@ type pool struct {
 
 // needsWorkspace is false for an integration that is clean and has nothing to check.
 func (t *Task) needsWorkspace() bool {
+	if t.remote() {
+		return t.Workspace.Dir == "" && (t.WantsWorkspace || t.revising())
+	}
 	return t.Workspace.Dir == "" &&
 		(!t.whole() || t.WantsWorkspace || t.Next == Executor || len(t.Spec.Checks) > 0 && (t.Work.Output == "" || t.Sync != nil))
 }
@@ -23,7 +26,7 @@ func (t *Task) needsWorkspace() bool {
 // replicas returns those that the task may use and that haven't been passed over. A task stays in its clone.
 func (t *Task) replicas() []Workspace {
 	return slices.DeleteFunc(slices.Clone(t.run.Places), func(w Workspace) bool {
-		return t.run.unfit[w.Dir] != nil || t.Work.Clone != "" && t.Work.Clone != w.Dir
+		return t.remote() || t.run.unfit[w.Dir] != nil || t.Work.Clone != "" && t.Work.Clone != w.Dir
 	})
 }
 
@@ -44,7 +47,7 @@ func (s *step) place(t *Task) *Hold {
 	switch replicas := t.replicas(); {
 	case !t.needsWorkspace():
 		return nil
-	case len(r.Places) == 0:
+	case len(r.Places) == 0 || t.remote():
 		t.Workspace = Workspace{s.takeFromPool(r.Pool), Pooled}
 	case len(replicas) == 0:
 		return r.allUnfit()

@@ -32,6 +32,7 @@ type Setting struct {
 	Clones     []string `json:"clones,omitempty"`
 	Unattended bool     `json:"unattended,omitempty"`
 	Notify     []string `json:"notify,omitempty"`
+	Remote     Remote   `json:"remote,omitzero"`
 }
 
 // Start is what is fixed when a run starts.

@@ -151,7 +151,7 @@ type Task struct {
 	Asking *agent.Request `json:"asking,omitempty"`
 
 	Workspace Workspace `json:"workspace,omitzero"`
-	// WantsWorkspace is set when the workflow's own task has met a conflict. Until then it needs none.
+	// WantsWorkspace is set when the workflow's own task, or a remote one, has met a conflict or a hook. Until then it needs none.
 	WantsWorkspace bool `json:"wantsWorkspace,omitempty"`
 	Work           Work `json:"work,omitzero"`
 

@@ -16,6 +16,11 @@ type Work struct {
 	// Dir is the workspace whose files are this work.
 	Dir string `json:"dir,omitempty"`
 
+	// Worker last had a job of the task, in its workspace WorkerDir. Waiting says why the present job can't get to one.
+	Worker    string `json:"worker,omitempty"`
+	WorkerDir string `json:"workerDir,omitempty"`
+	Waiting   string `json:"waiting,omitempty"`
+
 	// Baseline is the base with the commits Inputs, and then Synced, merged in.
 	Baseline string   `json:"baseline,omitempty"`
 	Inputs   []string `json:"inputs,omitempty"`

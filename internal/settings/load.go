@@ -39,6 +39,7 @@ func Load(codedagDir string) (*Settings, []document.Problem, error) {
 
 	ValidateChecks(s.Checks, &r)
 	s.validateAgents(&r)
+	s.validateRemote(&r)
 	if strings.TrimSpace(s.CommitTemplate) == "" {
 		r.Error(s.At("commitTemplate").Pos(), "invalid-value", "commitTemplate is empty", `write a message, such as "feat: {title}"`)
 	}

@@ -37,6 +37,7 @@ type Settings struct {
 	Workspace       Workspace `json:"workspace,omitzero" jsonschema:"How workspaces are prepared and kept."`
 	ReplicaWorkdirs []string  `json:"replicaWorkdirs,omitempty" jsonschema:"Worktrees or clones that replace the pool. Belongs in the local settings."`
 	Register        Register  `json:"register,omitzero" jsonschema:"Where items are kept, and where their work lands."`
+	Remote          *Remote   `json:"remote,omitempty" jsonschema:"How tasks with runOn reach their workers."`
 	Notify          Command   `json:"notify,omitempty" jsonschema:"Runs when work needs a person or ends: a shell command, or a program and its arguments."`
 }
 

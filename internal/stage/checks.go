@@ -15,7 +15,7 @@ import (
 // check runs the repository's pre-commit hook and the project's checks on the work.
 func (j *job) check() error {
 	w := &j.Work
-	if j.ws == nil || j.Verdict != nil && j.Verdict.SkipChecks {
+	if j.ws == nil && !j.remote() || j.Verdict != nil && j.Verdict.SkipChecks {
 		return nil
 	}
 	if j.whole() && w.Files == 0 {
@@ -56,6 +56,9 @@ func (j *job) checkWork() (results []run.CheckResult, err error) {
 	if len(due) == 0 {
 		err = checkAll()
 		return results, err
+	}
+	if j.remote() {
+		return j.checkRemotely()
 	}
 	failure := j.lend(checkAll)
 	if len(due) == 1 || j.shared() {
@@ -150,7 +153,7 @@ func (j *job) result(c workflow.Check, tree string, ended exit) run.CheckResult 
 // compareWithOrigin runs the failed checks without the work, to tell whether the failure is the task's.
 // There is one result for each of the project's checks.
 func (j *job) compareWithOrigin(results []run.CheckResult) error {
-	if j.shared() || !slices.ContainsFunc(results, run.CheckResult.Failed) {
+	if j.shared() || j.remote() || !slices.ContainsFunc(results, run.CheckResult.Failed) {
 		return nil
 	}
 	tree, err := j.repo.TreeOf(j.origin())

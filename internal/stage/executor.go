@@ -16,6 +16,9 @@ const maxMessage = 16 << 10
 
 // execute has the agent work, or the command run, and checkpoints the result however that ends.
 func (j *job) execute() error {
+	if j.remote() {
+		return j.executeRemotely()
+	}
 	w := &j.Work
 	var failure error
 	if w.Executed != j.Job.Token {

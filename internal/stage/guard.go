@@ -9,7 +9,7 @@ import (
 
 // guard holds a task whose own changes include a protected file.
 func (j *job) guard() error {
-	if j.Spec.Run != "" || j.ws == nil {
+	if j.Spec.Run != "" || j.ws == nil && !j.remote() {
 		return nil
 	}
 	baseline, err := j.objects().TreeOf(j.Work.Baseline)
@@ -45,6 +45,9 @@ func (j *job) guardBetween(from, to string) error {
 
 // tampered returns the digests of the protected files that no commit holds, and that aren't as the agent got them.
 func (j *job) tampered() (map[string]string, error) {
+	if j.ws == nil {
+		return map[string]string{}, nil
+	}
 	now, err := j.ws.Uncommitted(j.ctx, j.rules)
 	if err != nil {
 		return nil, err

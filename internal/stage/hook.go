@@ -40,6 +40,13 @@ func (j *job) hookOnWork() ([]run.CheckResult, error) {
 	if j.shared() || j.committed(version{head: w.Baseline, tree: w.Tree}) {
 		return nil, nil
 	}
+	if j.ws == nil {
+		// The hook of a remote task runs here, where it is installed.
+		if j.commits.Hook(j.commits.Primary, "pre-commit") != nil {
+			return nil, errNeedsWorkspace
+		}
+		return nil, nil
+	}
 	return j.preCommit(w.Tree, func(args []string) (ended exit, tree string, err error) {
 		attached := j.attached()
 		err = j.lend(func() (err error) {

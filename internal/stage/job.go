@@ -59,6 +59,9 @@ func (j *job) do() (err error) {
 	if err := j.open(); err != nil {
 		return err
 	}
+	if worker, ok := j.host.(Worker); ok {
+		return j.visit(worker)
+	}
 	switch j.Job.Stage {
 	case run.Prepare:
 		return j.prepare()

@@ -14,6 +14,9 @@ func (j *job) report() error {
 	if j.Work.Report != "" {
 		return nil
 	}
+	if j.remote() {
+		return j.reportRemotely()
+	}
 	prompt := fmt.Sprintf("Write a short report on finished work, for the person who will review it: what was done, and what they should look at. "+
 		"Change no file. Your last message is the report.\n\n# The task: %s\n\n%s\n\n# The outcome\n\n%s\n", j.Spec.Title, j.Spec.Prompt, j.Work.Facts())
 	before, err := j.ws.Ignored(j.ctx)

@@ -29,6 +29,7 @@ type file struct {
 	TaskAutoAccepted   settings.Acceptance `json:"taskAutoAccepted,omitempty" near:"autoAccepted" jsonschema:"With none, a finished task waits for a verdict. Default always."`
 	DagAutoAccepted    settings.Acceptance `json:"dagAutoAccepted,omitempty" jsonschema:"With none, the finished workflow waits for a verdict. Default done."`
 	BaseRef            string              `json:"baseRef,omitempty" near:"base,baseBranch" jsonschema:"The commit that the run starts from. Default the primary's HEAD."`
+	RunOn              string              `json:"runOn,omitempty" near:"runsOn,queue" jsonschema:"The queue of workers for each task that names none. Default local."`
 	ExcludeWorkspaces  []string            `json:"excludeWorkspaces,omitempty" jsonschema:"Registered workspaces not to use; . is the primary."`
 	MergeConflictAgent conflictAgent       `json:"mergeConflictAgent,omitzero" near:"conflictAgent" jsonschema:"Who resolves conflicts. Default the task's own agent and model."`
 	Checks             []settings.Check    `json:"checks,omitempty" jsonschema:"Replaces the checks of the settings; [] turns them off."`
@@ -54,6 +55,7 @@ type fileTask struct {
 	Model          string              `json:"model,omitempty" jsonschema:"The model, as the agent names it."`
 	Effort         string              `json:"effort,omitempty" jsonschema:"The reasoning effort, as the agent names it."`
 	AutoAccepted   settings.Acceptance `json:"autoAccepted,omitempty" near:"taskAutoAccepted" jsonschema:"With none or false, the finished task waits for a verdict."`
+	RunOn          string              `json:"runOn,omitempty" near:"runsOn,queue" jsonschema:"The queue of workers that run its agent and its checks, or local."`
 	BranchName     string              `json:"branchName,omitempty" near:"branch" jsonschema:"The task's branch, used as written."`
 	Timeout        *time.Duration      `json:"timeout,omitempty" jsonschema:"Past this the task is held; 0 is no limit."`
 	Budget         budget              `json:"budget,omitzero" jsonschema:"What this task's agents may consume."`

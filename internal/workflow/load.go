@@ -54,6 +54,7 @@ func parse(ref Ref, raw []byte, s *settings.Settings, o Options) (*Plan, []Probl
 		return nil, l.Problems()
 	}
 	l.checkDependencies()
+	l.checkRunOn(l.file.RunOn, l.file.Place)
 	l.checkBranches(ref.Name)
 	plan := l.plan(ref)
 	problems := l.Problems()

@@ -32,6 +32,7 @@ type Task struct {
 	Run          string `json:"run,omitempty"`
 	Dependencies []int  `json:"dependencies,omitempty"` // sorted, each once
 	BranchName   string `json:"branchName,omitempty"`
+	RunOn        string `json:"runOn,omitempty"` // a queue of workers; empty is here
 	AutoAccepted bool   `json:"autoAccepted,omitempty"`
 	AllowEmpty   bool   `json:"allowEmpty,omitempty"`
 	// CommitMessage is the task's own, or else CommitTemplate filled with the title.

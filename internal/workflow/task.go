@@ -11,6 +11,7 @@ import (
 
 func (l *loader) task(t *fileTask) Task {
 	task := l.common(t)
+	task.RunOn = l.queue(t)
 	prompt := cmp.Or(unlessBlank(t.Prompt), unlessBlank(t.Details))
 	switch {
 	case t.Run != "" && prompt != "":

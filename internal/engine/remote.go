@@ -1,0 +1,39 @@
+package engine
+
+import (
+	"context"
+	"log"
+	"slices"
+	"time"
+
+	"cdg/internal/git"
+	"cdg/internal/proc"
+	"cdg/internal/remote"
+	"cdg/internal/run"
+	"cdg/internal/stage"
+)
+
+// Dispatch implements stage.Dispatcher.
+func (j *job) Dispatch(stop context.Context, repo *git.Repo, order run.Order, host stage.Host) (run.Outcome, error) {
+	e := j.engine
+	e.mu.Lock()
+	l := e.runs[order.Run]
+	env := proc.Marked(l.environment(), e.token)
+	e.mu.Unlock()
+	return (&remote.Job{Link: &l.link, Env: env, Repo: repo, Order: order, Host: host, Stop: stop, Leaving: e.leaving}).Do()
+}
+
+// cleanRemote removes an ended run's refs from its Git remote. Until then they spare each push the history that it shares with the others.
+func (e *engine) cleanRemote(ended *run.Run) {
+	if ended.Remote.Git == "" || !slices.ContainsFunc(ended.Tasks, func(t *run.Task) bool { return t.Spec.RunOn != "" || t.Work.Worker != "" }) {
+		return
+	}
+	setting, env := ended.Setting, proc.Marked(e.runs[ended.ID].environment(), e.token)
+	e.aside(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+		defer cancel()
+		if err := remote.Clean(ctx, git.Open(e.project.Root, env), &setting); err != nil {
+			log.Print(err)
+		}
+	})
+}
