@@ -138,6 +138,7 @@ func taskView(r *run.Run, t *run.Task) Task {
 	v.Checks, v.Denials, v.Remarks, v.Note, v.Overrides = w.Checks, w.Denials, w.Remarks, t.Note, t.Overrides
 	v.Attempts, v.Usage, v.Started, v.Ended = w.Attempts, w.Usage(), t.Started, t.Ended
 	v.Coverage, v.Actions = w.Coverage(), r.Actions(t)
+	v.Worker, v.Waiting = w.Worker, w.Waiting
 	if t.State != run.Decided {
 		v.Stage = t.Stage
 	}

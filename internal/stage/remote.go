@@ -21,14 +21,14 @@ type Dispatcher interface {
 // remote reports whether the job's agents and checks run on a worker. Then a missing workspace excuses no stage.
 func (j *job) remote() bool { return j.Spec.RunOn != "" }
 
-// relay is the Host of a job that has gone out. It takes from a worker's progress only what is the worker's to say.
-type relay struct {
+// listener is the Host of a job that has gone out. It takes from a worker's progress only what is the worker's to say.
+type listener struct {
 	Host
 	job *job
 }
 
 // Save implements Host.
-func (r relay) Save(theirs run.Work) error {
+func (r listener) Save(theirs run.Work) error {
 	r.job.hear(theirs)
 	return r.job.save()
 }
@@ -53,7 +53,7 @@ func (j *job) hear(theirs run.Work) {
 func (j *job) endAttempts() {
 	for i := range j.Work.Attempts {
 		if a := &j.Work.Attempts[i]; a.Ended.IsZero() {
-			a.Ended, a.Ending = time.Now(), agent.Interrupted // its engine or its worker died
+			a.Ended, a.Ending, a.Unheard = time.Now(), agent.Interrupted, true // its engine or its worker died
 		}
 	}
 }
@@ -64,7 +64,7 @@ func (j *job) sendOut() (run.Work, error) {
 	if !ok || j.Setting.Remote.Git == "" {
 		return run.Work{}, hold(run.RemoteFailed, "the task has runOn, and its run was submitted with no remote in the settings")
 	}
-	out, err := dispatcher.Dispatch(j.stop, j.repo, j.export(), relay{j.host, j})
+	out, err := dispatcher.Dispatch(j.stop, j.repo, j.export(), listener{j.host, j})
 	j.hear(out.Work)
 	j.endAttempts()
 	if out.Work.WorkerDir != "" {

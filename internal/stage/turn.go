@@ -24,11 +24,7 @@ type turnRequest struct {
 // beginAttempt records an attempt, and returns the variable that tells it its number.
 func (j *job) beginAttempt(role run.Stage, name string) (string, error) {
 	w := &j.Work
-	for i := range w.Attempts {
-		if a := &w.Attempts[i]; a.Ended.IsZero() {
-			a.Ended, a.Ending, a.Unheard = time.Now(), agent.Interrupted, true // its engine died
-		}
-	}
+	j.endAttempts()
 	w.Attempts = append(w.Attempts, run.Attempt{Stage: role, Agent: name, Started: time.Now()})
 	if err := j.host.Log(fmt.Sprintf("Starting %s (%s, attempt %d)", cmp.Or(name, j.Spec.Run), role, w.Count(role))); err != nil {
 		return "", err

@@ -15,6 +15,12 @@ import (
 // Detail says why a task has stopped, or else where it is at work.
 func Detail(t *api.Task) string {
 	if t.Reason == "" && t.Status.Status == InProgress {
+		switch {
+		case t.Waiting != "":
+			return plain.Line(t.Waiting, 80)
+		case t.Worker != "":
+			return string(t.Stage) + " on " + plain.Line(t.Worker, 40)
+		}
 		return string(t.Stage)
 	}
 	return t.Reason
