@@ -70,6 +70,11 @@ linters:
             - { pkg: cdg/internal/store, desc: *pure }
             - { pkg: cdg/internal/stage, desc: *pure }
             - { pkg: cdg/internal/git, desc: *pure }
+        temporal:
+          files: [$all, "!**/internal/worker/**", "!**/cmd/cdg-worker/**"]
+          deny:
+            - { pkg: go.temporal.io, desc: &no-slower "only cdg-worker links Temporal, so that cdg starts no slower" }
+            - { pkg: cdg/internal/worker, desc: *no-slower }
         processes:
           files:
             - $all

@@ -50,6 +50,7 @@ var groups = []group{
 	{"snapshots", (*bench).snapshots},
 	{"register", (*bench).register},
 	{"resume", (*bench).resume},
+	{"remote", (*bench).remote},
 	{"front-ends", (*bench).frontEnds},
 }
 

@@ -51,7 +51,7 @@ func TestAReleaseArchiveRunsTheDemo(t *testing.T) {
 	archive := inCheckout(t, "TMPDIR="+t.TempDir(), "scripts/release", "v9.8.7", s.Work, runtime.GOOS+"/"+runtime.GOARCH)
 	at, dir := s.At(s.Work), strings.TrimSuffix(archive, ".tar.gz")
 	at.Exits(0, "tar", "-xzf", archive)
-	for _, name := range []string{"LICENSE", "completions/cdg.bash", "completions/_cdg", "completions/cdg.fish", "../cdg_v9.8.7_checksums.txt"} {
+	for _, name := range []string{"LICENSE", "cdg-worker", "completions/cdg.bash", "completions/_cdg", "completions/cdg.fish", "../cdg_v9.8.7_checksums.txt"} {
 		if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Size() == 0 {
 			t.Errorf("%s is missing or empty: %v", name, err)
 		}

@@ -68,6 +68,7 @@ var remedies = map[run.Reason]string{
 	run.CheckoutFailed:     "Switch away from the branch there, then",
 	run.StartupFailed:      "Mend that, then",
 	run.MirrorUnavailable:  "Make the mirror again with cdg init, then",
+	run.RemoteFailed:       "Mend that, then",
 	run.APIError:           "Check the agent's login and connection, then",
 	run.VersionUnsupported: "Upgrade the agent, then",
 	run.SetupFailed:        "Mend workspace.setup or its cause, then",

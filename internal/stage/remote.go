@@ -74,6 +74,9 @@ func (j *job) sendOut() (run.Work, error) {
 	case out.Hold != nil:
 		return out.Work, out.Hold
 	case (err != nil || out.Interrupted) && j.stop.Err() != nil:
+		if err != nil && !errors.Is(err, context.Canceled) {
+			j.logf("While stopping: %v", err)
+		}
 		return out.Work, j.stop.Err()
 	case err != nil:
 		return out.Work, hold(run.RemoteFailed, "%v", err)

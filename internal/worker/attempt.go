@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,6 +36,9 @@ var (
 	errLost   = errors.New("the job has gone to another worker")
 )
 
+// deliverFor is how long finished work waits for a Git remote that is away.
+const deliverFor = 2 * time.Minute
+
 // declined has Temporal offer the job again.
 func declined(why string) error {
 	return temporal.NewApplicationErrorWithOptions(why, "declined", temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
@@ -63,9 +67,9 @@ func (m *machine) do(ctx context.Context, t remote.Ticket, earlier int) (remote.
 	switch cause := context.Cause(a.stop); {
 	case err == nil:
 		return result, nil
-	case errors.Is(cause, errKilled):
+	case errors.Is(err, errKilled):
 		return remote.Result{}, nil
-	case cause != nil:
+	case cause != nil && !errors.Is(cause, errKilled):
 		log.Printf("%s: given up: %v", t.Token, cause)
 		return remote.Result{}, declined(cause.Error())
 	}
@@ -94,7 +98,7 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 	}
 	latest, err := t.Fetch(a.stop, a.clone.repo, t.Refs())
 	if err != nil {
-		return result, err
+		return result, cmp.Or(context.Cause(a.stop), err)
 	}
 	parcel, err := remote.Read(a.clone.repo, t.Order)
 	if err != nil || parcel.Order == nil {
@@ -124,7 +128,11 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 	if !final {
 		outcome.Work.Executed = ""
 	}
-	commit, err := a.deliver(ctx, remote.Parcel{Outcome: outcome, Final: final, Lines: lines})
+	parcel = remote.Parcel{Outcome: outcome, Final: final, Lines: lines}
+	commit, err := a.deliver(ctx, parcel)
+	for began := time.Now(); err != nil && time.Since(began) < deliverFor && pause(a.stop, 5*time.Second); {
+		commit, err = a.deliver(ctx, parcel)
+	}
 	if err != nil {
 		return result, fmt.Errorf("%w; the work is %s in %s", err, outcome.Work.Checkpoint, a.clone.project.Root)
 	}

@@ -142,7 +142,7 @@ func (d *dispatcher) see(wanted context.Context, t remote.Ticket) (result remote
 			return result
 		}
 		if wanted.Err() != nil {
-			return remote.Result{}
+			return remote.Result{Failure: "a worker may still be at the job, whose result won't count: " + err.Error()}
 		}
 		d.tell(remote.Event{Token: t.Token, Waiting: err.Error()})
 		pause(wanted, time.Second)
