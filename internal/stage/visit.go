@@ -1,7 +1,6 @@
 package stage
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -26,7 +25,10 @@ func (j *job) visit(worker Worker) error {
 	w := &j.Work
 	w.Branch, w.Tip = "cdg/job/"+j.Job.Token, w.Head
 	branch := git.Heads + w.Branch
-	if err := cmp.Or(j.acquire(), j.repo.UpdateRefs(git.RefUpdate{Ref: branch, New: w.Head, Force: true})); err != nil {
+	if err := j.acquire(); err != nil {
+		return err
+	}
+	if err := j.repo.UpdateRefs(git.RefUpdate{Ref: branch, New: w.Head, Force: true}); err != nil {
 		return err
 	}
 	err := j.enter(w.Branch, w.Head, w.Tree)

@@ -60,7 +60,7 @@ func TestARealAgentOnAWorkerAsksListensAndIsCounted(t *testing.T) {
 		return mockapi.Say("done")
 	})
 	m.workerEnv = append(m.workerEnv, model.Env()...) // the login is the worker's alone
-	m.worker("a")
+	a := m.worker("a")
 	m.submit("taskAutoAccepted: none\ntasks: [{id: 1, title: One, prompt: Go, agent: claude, mode: default}]")
 	asked := func() bool { return strings.Contains(m.task("1", "request.detail"), "touch allowed") }
 	m.Await("the request", asked)
@@ -77,13 +77,25 @@ func TestARealAgentOnAWorkerAsksListensAndIsCounted(t *testing.T) {
 	m.Await("the second turn", func() bool { return m.task("1", "attempts.1.ending") == "succeeded" })
 	m.Reach("w", "1", "done")
 	m.equal("the second turn's session", m.task("1", "attempts.1.session"), session)
-	m.Cdg("task", "accept", "1", "-w", "w")
-	m.Cdg("dag", "wait", "w")
-	m.result("allowed")
 	requests := model.Requests()
 	m.contains("the conversation", requests[len(requests)-1].Body, "A word from afar")
 	_, output := model.Served()
 	m.equal("the tokens", m.Field("usage.outputTokens", "dag", "status", "w"), fmt.Sprint(output))
+
+	// Another worker doesn't have the session.
+	_ = a.Process.Kill()
+	elsewhere := mockapi.Start(t, mockapi.Steps())
+	m.workerEnv = append(m.workerEnv, elsewhere.Env()...)
+	m.worker("b")
+	m.Cdg("task", "request-changes", "1", "-w", "w", "-m", "And again")
+	m.Await("a turn elsewhere", func() bool { return len(elsewhere.Requests()) > 0 })
+	m.Reach("w", "1", "done")
+	for _, part := range []string{"Go\n", "Look again", "And again"} {
+		m.contains("the new session's prompt", elsewhere.Requests()[0].Prompt(), part)
+	}
+	m.Cdg("task", "accept", "1", "-w", "w")
+	m.Cdg("dag", "wait", "w")
+	m.result("allowed")
 	if cost := m.task("1", "usage.usd"); cost == "" || cost == "0" {
 		t.Errorf("the cost is %q", cost)
 	}
