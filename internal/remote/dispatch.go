@@ -143,12 +143,12 @@ func (j *Job) collect(result Result) (run.Outcome, error) {
 		ctx, cancel = context.WithTimeout(ctx, time.Minute)
 		defer cancel()
 	}
-	latest, err := j.ticket.Fetch(ctx, j.Repo, into)
+	err := j.ticket.Fetch(ctx, j.Repo, into)
+	if err == nil && !named {
+		result, err = Latest(ctx, j.Repo, into)
+	}
 	if err != nil {
 		return run.Outcome{}, err
-	}
-	if !named {
-		result = latest
 	}
 	if result.Commit == "" {
 		return run.Outcome{Interrupted: true}, nil

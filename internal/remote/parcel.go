@@ -84,11 +84,13 @@ func (t Ticket) Push(ctx context.Context, repo *git.Repo, commit, ref string) er
 	return t.transfer(ctx, "push to", func() error { return repo.Push(ctx, t.Git, "+"+commit+":"+ref) })
 }
 
-// Fetch copies the job's refs to others under a prefix, and returns the last attempt that has pushed anything.
-func (t Ticket) Fetch(ctx context.Context, repo *git.Repo, into string) (latest Result, err error) {
-	if err := t.transfer(ctx, "fetch from", func() error { return repo.Fetch(ctx, t.Git, "+"+t.Refs()+"*:"+into+"*") }); err != nil {
-		return latest, err
-	}
+// Fetch copies the job's refs to others under a prefix.
+func (t Ticket) Fetch(ctx context.Context, repo *git.Repo, into string) error {
+	return t.transfer(ctx, "fetch from", func() error { return repo.Fetch(ctx, t.Git, "+"+t.Refs()+"*:"+into+"*") })
+}
+
+// Latest returns the last attempt among the refs that were fetched into a prefix, if any has pushed.
+func Latest(ctx context.Context, repo *git.Repo, into string) (latest Result, err error) {
 	refs, err := repo.Refs(ctx, into)
 	for _, ref := range refs {
 		if n, _ := strconv.Atoi(strings.TrimPrefix(ref.Name, into+"attempt-")); n > latest.Attempt {

@@ -24,6 +24,8 @@ type job struct {
 	run.Order
 	host    Host
 	landing landing
+	// memory is that of the run. A worker serves many runs, and remembers nothing between jobs.
+	memory *Memory
 	// stop ends when the job is interrupted. ctx never does.
 	stop, ctx context.Context
 	outcome   run.Outcome

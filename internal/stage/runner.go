@@ -123,7 +123,7 @@ func (r *Runner) committer(ctx context.Context, spec *workflow.Task) (*committer
 
 // Do does a job. When ctx ends, its agent, check or hook is interrupted; Git commands are left to finish.
 func (r *Runner) Do(ctx context.Context, order run.Order, host Host) run.Outcome {
-	j := &job{Runner: r, Order: order, host: host, stop: ctx, ctx: context.WithoutCancel(ctx), landing: integration{}, passedOn: order.Work.Tree}
+	j := &job{Runner: r, memory: r.memory, Order: order, host: host, stop: ctx, ctx: context.WithoutCancel(ctx), landing: integration{}, passedOn: order.Work.Tree}
 	if order.Setting.Item != nil {
 		j.landing = item{order.Setting.Item}
 	}

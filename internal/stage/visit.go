@@ -23,6 +23,7 @@ type Worker interface {
 // removes the ignored files at protected paths, which the guard can't see in a commit, so that they reach no later stage.
 func (j *job) visit(worker Worker) error {
 	w := &j.Work
+	j.memory = &Memory{}
 	w.Branch, w.Tip = "cdg/job/"+j.Job.Token, w.Head
 	branch := git.Heads + w.Branch
 	if err := j.acquire(); err != nil {

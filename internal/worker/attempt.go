@@ -15,7 +15,6 @@ import (
 	"cdg/internal/proc"
 	"cdg/internal/remote"
 	"cdg/internal/run"
-	"cdg/internal/stage"
 )
 
 // attempt is one worker's try at a job.
@@ -96,9 +95,12 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 	if a.clone, err = a.cloneFor(ctx, t); err != nil {
 		return result, err
 	}
-	latest, err := t.Fetch(a.stop, a.clone.repo, t.Refs())
-	if err != nil {
+	if err := t.Fetch(a.stop, a.clone.repo, t.Refs()); err != nil {
 		return result, cmp.Or(context.Cause(a.stop), err)
+	}
+	latest, err := remote.Latest(ctx, a.clone.repo, t.Refs())
+	if err != nil {
+		return result, err
 	}
 	parcel, err := remote.Read(a.clone.repo, t.Order)
 	if err != nil || parcel.Order == nil {
@@ -149,12 +151,10 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 
 // stage does the job in the first workspace that can be used. One that can't stays taken, and is left as it is.
 func (a *attempt) stage(order run.Order, h *host) run.Outcome {
-	runner := stage.NewRunner(a.clone.project, a.env, order.Job.Token+"_git", &stage.Memory{})
-	defer func() { go runner.Close() }()
 	for {
 		dir := a.clone.take(order.Work.WorkerDir)
 		order.Workspace, order.Work.WorkerDir = run.Workspace{Dir: dir, Kind: run.Pooled}, dir
-		outcome := runner.Do(a.stop, order, h)
+		outcome := a.clone.runner.Do(a.stop, order, h)
 		if !outcome.Unfit {
 			a.clone.give(dir)
 			outcome.Work = portable(outcome.Work)

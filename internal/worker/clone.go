@@ -10,15 +10,18 @@ import (
 	"sync"
 
 	"cdg/internal/git"
+	"cdg/internal/proc"
 	"cdg/internal/project"
 	"cdg/internal/remote"
 	"cdg/internal/run"
+	"cdg/internal/stage"
 )
 
 // clone is a worker's repository for one Git remote, with its pool of workspaces. It has no files of its own checked out.
 type clone struct {
 	project *project.Project
 	repo    *git.Repo
+	runner  *stage.Runner
 	pool    string
 
 	mu sync.Mutex
@@ -45,6 +48,7 @@ func (m *machine) cloneFor(ctx context.Context, t remote.Ticket) (*clone, error)
 	if _, err := c.repo.Run(ctx, "init", "--quiet", "--object-format="+hash); err != nil {
 		return nil, err
 	}
+	c.runner = stage.NewRunner(p, m.env, proc.NewToken(), nil)
 	m.clones[t.Git] = c
 	return c, nil
 }

@@ -17,7 +17,9 @@ tasks:
   title: One
   prompt: $ echo $CDG_ATTEMPT $WORKER >>turns; echo $$ >$WORK/pid; block $CDG_ATTEMPT
 `)
-	m.Await("word of the empty queue", func() bool { return strings.Contains(m.Cdg("dag", "status", "w"), "no worker serves the queue "+m.queue) })
+	m.Await("word of the empty queue", func() bool {
+		return strings.Contains(m.Cdg("dag", "status", "w"), "no worker serves the queue "+m.queue)
+	})
 	m.Cdg("task", "kill", "1", "-w", "w")
 	m.Reach("w", "1", "killed")
 	m.worker("a")
