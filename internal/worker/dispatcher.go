@@ -160,7 +160,7 @@ func (d *dispatcher) await(wanted context.Context, t remote.Ticket, result *remo
 	}
 	// For an id that is running or has finished, the SDK returns that execution.
 	execution, err := c.ExecuteWorkflow(call, client.StartWorkflowOptions{
-		ID: t.Token, TaskQueue: runQueue(d.key), WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE, EnableEagerStart: true,
+		ID: t.Token, TaskQueue: runQueue(d.key), WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 	}, jobWorkflow, t)
 	if err != nil {
 		return d.server.unreachable(err)
