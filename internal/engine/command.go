@@ -78,14 +78,26 @@ func (e *engine) submit(ctx context.Context, c Command) (Receipt, error) {
 	})
 }
 
+// ready loads the runs of a command. A task shows as stopped a moment before its item's status is committed or its replica
+// is back, and a command that comes in that moment waits rather than being refused.
+func (e *engine) ready(ctx context.Context, ids []int64) (runs []*run.Run, err error) {
+	err = e.await(ctx, func() bool {
+		return !slices.ContainsFunc(ids, func(id int64) bool { r := e.state.Run(id); return r != nil && r.Tidying() })
+	})
+	for _, id := range ids {
+		if err == nil {
+			err = e.load(id)
+			runs = append(runs, e.state.Run(id))
+		}
+	}
+	return runs, err
+}
+
 // move gives the rules an event about some runs, and waits for the jobs that are part of it.
 func (e *engine) move(ctx context.Context, c Command, event run.Event, ids ...int64) (Receipt, error) {
-	var runs []*run.Run
-	for _, id := range ids {
-		if err := e.load(id); err != nil {
-			return Receipt{}, err
-		}
-		runs = append(runs, e.state.Run(id))
+	runs, err := e.ready(ctx, ids)
+	if err != nil {
+		return Receipt{}, err
 	}
 	changes, err := e.apply(event, func() {
 		for _, r := range runs {

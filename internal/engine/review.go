@@ -17,10 +17,10 @@ const pauseLimit = 60 * time.Second
 func (e *engine) review(ctx context.Context, c Command) (Receipt, error) {
 	var ids []int64
 	for _, g := range c.Review.Targets {
-		if err := e.load(g.Run); err != nil {
-			return Receipt{}, err
-		}
 		ids = append(ids, g.Run)
+	}
+	if _, err := e.ready(ctx, ids); err != nil {
+		return Receipt{}, err
 	}
 	cases, err := c.Review.Cases(e.state)
 	if err != nil {

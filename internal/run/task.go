@@ -217,6 +217,16 @@ func (t *Task) Refused() error {
 	return fmt.Errorf("%s: %s", t.label(), t.refusal)
 }
 
+// Tidying reports whether a task that has stopped still has a job that no command asked for.
+func (r *Run) Tidying() bool {
+	for t := range r.running {
+		if t.Job.Stage == Announce || t.Job.Stage == Release {
+			return true
+		}
+	}
+	return false
+}
+
 // Settling reports whether a verdict on the workflow has yet to take its effect.
 func (r *Run) Settling() bool { return r.Verdict != nil || r.Whole().Settling() }
 
