@@ -155,6 +155,10 @@ func (r *Repo) Contains(ctx context.Context, commit, ancestor string) (bool, err
 	if commit == ancestor {
 		return true, nil
 	}
+	// The usual answer, an agent's one commit on its baseline, needs no process.
+	if c, err := r.ReadCommit(commit); err == nil && slices.Contains(c.Parents, ancestor) {
+		return true, nil
+	}
 	_, err := r.Run(ctx, "merge-base", "--is-ancestor", ancestor, commit)
 	if Exited(err, 1) {
 		return false, nil

@@ -75,6 +75,9 @@ func (j *job) versionOf(r workspace.Reading) (v version, checkpoint string, err 
 	if v.head == j.Work.Head && v.tree == j.Work.Tree {
 		return v, j.Work.Checkpoint, nil
 	}
+	if v.head == r.Head && v.head != j.Work.Head && j.committed(v) {
+		return v, v.head, nil // kept above
+	}
 	checkpoint, err = j.checkpoint(repo, v.head, v.tree)
 	return v, checkpoint, err
 }
