@@ -23,7 +23,7 @@ var (
 		setup: `for p in $(seq 300); do mkdir -p node_modules/p$p && (cd node_modules/p$p && touch $(seq 100)); done`,
 	}
 	goSource = repository{name: "Go's `src`", make: func(b *bench, dir string) {
-		b.in(dir, "cp", "-R", execute(".", nil, "go", "env", "GOROOT")+"/src/.", ".")
+		b.in(dir, "cp", "-R", execute(".", nil, "go", "env", "GOROOT")+"/src/.", "src")
 		b.in(dir, "sh", "-c", "chmod -R u+w . && git add -A && git commit -qm Start && git gc -q")
 	}}
 )
