@@ -73,8 +73,7 @@ func (b *bench) verdict() {
 		r.workflow(name, 1, wide, "taskAutoAccepted: none")
 		r.exits(3, "run", name)
 		time.Sleep(time.Second)
-		defer r.quiet()
-		return timed(func() { r.cdg("task", "cancel", "1", "-w", name) })
+		return r.ending("task", "cancel", "1", "-w", name)
 	}
 	floor := func(round int) time.Duration {
 		name := fmt.Sprint("cdg/", round)
@@ -132,8 +131,7 @@ func (b *bench) resume() {
 		p.cdg("register", "add", "--type", "todo", "--title", "Work", "--id", id, "--description", "echo work >src/task-"+id)
 		p.exits(3, "exec", "run", "--register", id)
 		commit(p.root, "touch mended")
-		defer p.quiet()
-		return timed(func() { p.cdg("exec", "run", "--register", id, "--resume") })
+		return p.ending("exec", "run", "--register", id, "--resume")
 	}
 	floor := func(round int) time.Duration {
 		name := fmt.Sprint("exec/", round)

@@ -126,8 +126,14 @@ func (p *project) workflow(name string, n int, g graph, fields ...string) {
 
 // run times a whole run, from the command's start, with no engine running, to its exit.
 func (p *project) run(name string) time.Duration {
-	defer p.quiet()
-	return timed(func() { p.cdg("run", name) })
+	return p.ending("run", name)
+}
+
+// ending times a command after which no run is left, and then waits for the engine to leave.
+func (p *project) ending(args ...string) time.Duration {
+	took := timed(func() { p.cdg(args...) })
+	p.quiet()
+	return took
 }
 
 func (p *project) enginePid() int { return engine.Pid(location.At(p.root)) }
