@@ -173,6 +173,9 @@ func (c *Client) committer(ctx context.Context, hooks bool, template string) (*c
 
 // uncommitted bases the runs on the checkout's uncommitted changes, or warns that their tasks won't see them.
 func (c *Client) uncommitted(ctx context.Context, include bool, submissions []engine.Submission, result *Submitted) error {
+	if !include && !slices.ContainsFunc(submissions, func(s engine.Submission) bool { return startsAtHead(&s.Setting.Plan) }) {
+		return nil
+	}
 	primary, err := c.primary()
 	if err != nil {
 		return err
@@ -187,7 +190,7 @@ func (c *Client) uncommitted(ctx context.Context, include bool, submissions []en
 		switch {
 		case s.Plan.BaseRef != "" && include:
 			return fmt.Errorf("cannot submit %s with --include-uncommitted: it has a baseRef of its own", s.Plan.Name)
-		case s.Plan.Shared || s.Plan.BaseRef != "":
+		case !startsAtHead(&s.Plan):
 		case status.Head == "":
 			return errors.New("cannot submit: the repository has no commit yet, and tasks start from one\n  Make one:  git add -A && git commit -m 'Start'")
 		case len(changed) == 0:
@@ -204,6 +207,8 @@ func (c *Client) uncommitted(ctx context.Context, include bool, submissions []en
 	}
 	return nil
 }
+
+func startsAtHead(plan *workflow.Plan) bool { return !plan.Shared && plan.BaseRef == "" }
 
 func (c *Client) commitUncommitted(ctx context.Context, primary *git.Worktree) (string, error) {
 	status, tree, err := primary.Peek(ctx, nil)

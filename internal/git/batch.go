@@ -4,8 +4,10 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"strings"
 	"sync"
@@ -52,6 +54,24 @@ func (b *batch) ask(request string) (string, error) {
 		return "", fmt.Errorf("git %s: %w", b.cmd.Args[0], err)
 	}
 	return strings.TrimSuffix(line, "\n"), nil
+}
+
+// store has a hash-object process write an object. It takes the content from a file.
+func (b *batch) store(content []byte) (id string, err error) {
+	file, err := os.CreateTemp("", "cdg-object-")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return "", err
+	}
+	err = b.talk(func() (err error) {
+		id, err = b.ask(file.Name() + "\n")
+		return err
+	})
+	return id, err
 }
 
 func (b *batch) start() error {

@@ -4,40 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"cdg/internal/proc"
 )
-
-// Config is what cdg needs to know of a repository's configuration.
-type Config struct {
-	Sign      bool   // commit.gpgSign
-	HooksPath string // core.hooksPath, as written
-	Anonymous bool   // there is no identity to commit with
-}
-
-// Config reads the configuration.
-func (r *Repo) Config(ctx context.Context) (Config, error) {
-	records, err := r.list(ctx, Cmd{Args: []string{"config", "-z", "--list"}})
-	var c Config
-	values := map[string]string{}
-	for _, record := range records {
-		key, value, assigned := strings.Cut(record, "\n")
-		if !assigned {
-			value = "true"
-		}
-		values[key] = value
-	}
-	c.Sign = !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(values["commit.gpgsign"]))
-	c.HooksPath = values["core.hookspath"]
-	if values["user.name"] == "" || values["user.email"] == "" {
-		_, noAuthor := r.Run(ctx, "var", "GIT_AUTHOR_IDENT")
-		_, noCommitter := r.Run(ctx, "var", "GIT_COMMITTER_IDENT")
-		c.Anonymous = noAuthor != nil || noCommitter != nil
-	}
-	return c, err
-}
 
 // NewCommit describes a commit to write.
 type NewCommit struct {
@@ -51,17 +23,69 @@ type NewCommit struct {
 
 // Commit writes a commit. It runs no hook and moves no ref.
 func (r *Repo) Commit(ctx context.Context, c NewCommit) (string, error) {
-	cmd := Cmd{Args: []string{"commit-tree", "--no-gpg-sign", c.Tree}, Stdin: strings.TrimSpace(strings.ReplaceAll(c.Message, "\x00", "")) + "\n"}
-	if c.Sign {
-		cmd.Args[1] = "-S"
-	}
+	c.Message = strings.TrimSpace(strings.ReplaceAll(c.Message, "\x00", "")) + "\n"
+	cmd, latest := Cmd{Args: []string{"commit-tree", "--no-gpg-sign", c.Tree}, Stdin: c.Message}, &r.patterns[0]
 	for _, parent := range c.Parents {
 		cmd.Args = append(cmd.Args, "-p", parent)
 	}
 	if c.Anonymous {
-		cmd.Env = anonymous
+		cmd.Env, latest = anonymous, &r.patterns[1]
 	}
-	return r.line(ctx, cmd)
+	if c.Sign {
+		cmd.Args[1] = "-S"
+		return r.line(ctx, cmd)
+	}
+	if p := latest.Load(); p != nil && time.Since(p.at) < patternLife && r.ordinary(c) {
+		return r.commitLike(p.commit, c)
+	}
+	id, err := r.line(ctx, cmd)
+	if err == nil {
+		latest.Store(&pattern{id, time.Now().Round(0)})
+	}
+	return id, err
+}
+
+// pattern is a commit for which Git worked out the author, the committer and the time zone. Those that follow it closely
+// take its headers, and so need no process of their own.
+type pattern struct {
+	commit string
+	at     time.Time
+}
+
+const patternLife = time.Minute
+
+// ordinary reports whether git commit-tree would write a commit just as it is described, and with the present time.
+func (r *Repo) ordinary(c NewCommit) bool {
+	for i, parent := range c.Parents {
+		if _, err := r.TreeOf(parent); err != nil || !isID(parent) || slices.Contains(c.Parents[:i], parent) {
+			return false
+		}
+	}
+	tree, _ := r.TreeOf(c.Tree)
+	return tree == c.Tree && utf8.ValidString(c.Message) && proc.Getenv(r.env, "GIT_AUTHOR_DATE")+proc.Getenv(r.env, "GIT_COMMITTER_DATE") == ""
+}
+
+func (r *Repo) commitLike(pattern string, c NewCommit) (string, error) {
+	raw, err := r.Read(pattern)
+	if err != nil {
+		return "", err
+	}
+	lines := []string{"tree " + c.Tree}
+	for _, parent := range c.Parents {
+		lines = append(lines, "parent "+parent)
+	}
+	headers, _, _ := strings.Cut(string(raw), "\n\n")
+	for line := range strings.SplitSeq(headers, "\n") {
+		switch words := strings.Split(line, " "); words[0] {
+		case "tree", "parent":
+		case "author", "committer":
+			words[len(words)-2] = fmt.Sprint(time.Now().Unix()) // the last word is the zone
+			lines = append(lines, strings.Join(words, " "))
+		default:
+			lines = append(lines, line)
+		}
+	}
+	return r.commits.store([]byte(strings.Join(lines, "\n") + "\n\n" + c.Message))
 }
 
 var anonymous = []string{"GIT_AUTHOR_NAME=cdg", "GIT_AUTHOR_EMAIL=cdg@localhost", "GIT_COMMITTER_NAME=cdg", "GIT_COMMITTER_EMAIL=cdg@localhost"}
@@ -88,21 +112,4 @@ func (r *Repo) ReadCommit(id string) (Commit, error) {
 		}
 	}
 	return c, err
-}
-
-// Version returns Git's version, and an error if it is older than cdg needs.
-func Version(ctx context.Context, env []string) (string, error) {
-	out, err := newRunner("/", env).Run(ctx, "version")
-	if err != nil {
-		return "", err
-	}
-	version := strings.TrimPrefix(out, "git version ")
-	numbers := strings.Split(version+".", ".")
-	major, _ := strconv.Atoi(numbers[0])
-	minor, _ := strconv.Atoi(numbers[1])
-	if major < 2 || major == 2 && minor < 38 {
-		path, _ := proc.LookPath("git", "/", env)
-		return version, fmt.Errorf("%s is Git %s, and cdg needs 2.38 or newer", path, version)
-	}
-	return version, nil
 }

@@ -14,7 +14,7 @@ type Change struct {
 
 // Changes compares two trees, in path order. It reads only the folders that differ, and starts no process.
 func (r *Repo) Changes(from, to string) ([]Change, error) {
-	changes, err := r.changes.get(from+" "+to, func() ([]Change, error) { return r.compare(from, to) })
+	changes, err := r.changes.get(func() ([]Change, error) { return r.compare(from, to) }, from, to)
 	return slices.Clone(changes), err
 }
 

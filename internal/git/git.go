@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -181,9 +182,11 @@ func terminated(records []string) string {
 // Repo is a repository's objects and refs. It is safe for concurrent use.
 type Repo struct {
 	runner
-	objects, refs, trees batch
-	treeOf               recent[string]
-	changes              recent[[]Change]
+	objects, refs, blobs, trees, commits batch
+	treeOf, bases                        recent[string]
+	changes                              recent[[]Change]
+	// patterns holds the latest commit that Git made: for the user, and for nobody.
+	patterns [2]atomic.Pointer[pattern]
 }
 
 // Open returns the repository that holds dir. It starts nothing yet. Close ends the processes that its methods keep.
@@ -191,13 +194,23 @@ func Open(dir string, env []string) *Repo {
 	r := &Repo{runner: newRunner(dir, env)}
 	r.objects = batch{runner: r.runner, cmd: Cmd{Args: []string{"cat-file", "--batch-command"}}}
 	r.refs = batch{runner: r.runner, cmd: Cmd{Args: []string{"update-ref", "-m", "cdg", "-z", "--stdin"}, Config: []string{noHooks}}}
-	r.trees = batch{runner: r.runner, cmd: Cmd{Args: []string{"mktree", "-z", "--batch", "--missing"}}}
+	// Not mktree, which reads no configuration and so syncs nothing to disk. --literally lets a tree keep the quirks of an old one.
+	for kind, b := range map[string]*batch{"blob": &r.blobs, "tree": &r.trees, "commit": &r.commits} {
+		b.runner, b.cmd = r.runner, Cmd{Args: []string{"hash-object", "-w", "-t", kind, "--literally", "--no-filters", "--stdin-paths"}}
+	}
 	return r
+}
+
+// Start starts the processes that read objects and move refs, for a caller that will soon need them and has other things to wait for.
+func (r *Repo) Start() {
+	for _, b := range []*batch{&r.objects, &r.refs} {
+		_ = b.talk(func() error { return nil }) // a failure comes again at the first use
+	}
 }
 
 // Close ends the repository's long-lived processes. The Repo stays usable.
 func (r *Repo) Close() {
-	r.objects.close()
-	r.refs.close()
-	r.trees.close()
+	for _, b := range []*batch{&r.objects, &r.refs, &r.blobs, &r.trees, &r.commits} {
+		b.close()
+	}
 }

@@ -97,40 +97,6 @@ func (w *Worktree) WriteIndexTree(ctx context.Context) (string, error) {
 	return w.line(ctx, Cmd{Args: []string{"write-tree"}, Config: whole})
 }
 
-// Hidden lists the files that the index tells Git not to look at: assume-unchanged ones, and skip-worktree ones.
-func (w *Worktree) Hidden(ctx context.Context) (assumed, skipped []string, err error) {
-	records, err := w.list(ctx, Cmd{Args: []string{"ls-files", "-v", "-z"}, Config: whole})
-	for _, record := range records {
-		if record[0] >= 'a' {
-			assumed = append(assumed, record[2:])
-		}
-		if record[0] == 'S' || record[0] == 's' {
-			skipped = append(skipped, record[2:])
-		}
-	}
-	return assumed, skipped, err
-}
-
-// Reveal makes Git look at every file again. Nobody deleted the files that a sparse checkout left out: with restore they
-// come back, and without it they stay hidden.
-func (w *Worktree) Reveal(ctx context.Context, restore bool) error {
-	assumed, skipped, err := w.Hidden(ctx)
-	if err != nil {
-		return err
-	}
-	absent := slices.DeleteFunc(slices.Clone(skipped), w.Has)
-	if !restore {
-		skipped, absent = slices.DeleteFunc(skipped, func(path string) bool { return !w.Has(path) }), nil
-	}
-	if err := errors.Join(w.updateIndex(ctx, assumed, "--no-assume-unchanged"), w.updateIndex(ctx, skipped, "--no-skip-worktree")); err != nil {
-		return err
-	}
-	if len(absent) == 0 {
-		return nil
-	}
-	return w.do(ctx, Cmd{Args: []string{"checkout-index", "-u", "-z", "--stdin"}, Config: whole, Stdin: terminated(absent)})
-}
-
 // Has reports whether there is anything on disk at a path of the worktree.
 func (w *Worktree) Has(path string) bool {
 	_, err := os.Lstat(filepath.Join(w.Dir, path))

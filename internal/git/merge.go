@@ -3,11 +3,9 @@ package git
 import (
 	"bytes"
 	"context"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Merged is the outcome of a merge. With conflicts, Tree holds the files with their markers.
@@ -98,95 +96,4 @@ func (r *Repo) linkCheckout(root string, dirs []string) {
 			}
 		}
 	}
-}
-
-// Combine merges trees that all come from base, if no file is changed by two of them in different ways. It gives what
-// Git's merge gives then, in one pass and with no process. It returns "" for anything that needs Git's merge.
-func (r *Repo) Combine(base string, trees []string) (string, error) {
-	merged, err := r.ReadTree(base)
-	if err != nil {
-		return "", err
-	}
-	versions := map[string][]Entry{}
-	for _, tree := range trees {
-		entries, err := r.ReadTree(tree)
-		if err != nil {
-			return "", err
-		}
-		for _, name := range differing(merged, entries) {
-			versions[name] = append(versions[name], entries[name])
-		}
-	}
-	for name, changed := range versions {
-		if len(changed) == 1 {
-			merged[name] = changed[0]
-			continue
-		}
-		if merged[name], err = r.combineEntry(merged[name], changed); err != nil || merged[name].ID == "" {
-			return "", err
-		}
-	}
-	if !slices.ContainsFunc(slices.Collect(maps.Values(merged)), func(e Entry) bool { return e.ID != "" }) {
-		return "", nil // the deletions together empty a folder, which Git would drop
-	}
-	return r.WriteTree(merged)
-}
-
-// combineEntry gives up on two deletions of one name, since they may be two different renames.
-func (r *Repo) combineEntry(base Entry, changed []Entry) (Entry, error) {
-	var folders []string
-	for _, e := range changed {
-		if e.Mode == ModeTree {
-			folders = append(folders, e.ID)
-		}
-	}
-	if len(folders) == len(changed) && base.file().ID == "" {
-		id, err := r.Combine(base.subtree(), folders)
-		return Entry{ModeTree, id}, err
-	}
-	if len(folders) == 0 && base.Mode != ModeTree && len(slices.Compact(changed)) == 1 {
-		return changed[0], nil
-	}
-	return Entry{}, nil
-}
-
-// Contains reports whether ancestor is commit or one of its ancestors.
-func (r *Repo) Contains(ctx context.Context, commit, ancestor string) (bool, error) {
-	if commit == ancestor {
-		return true, nil
-	}
-	// The usual answer, an agent's one commit on its baseline, needs no process.
-	if c, err := r.ReadCommit(commit); err == nil && slices.Contains(c.Parents, ancestor) {
-		return true, nil
-	}
-	_, err := r.Run(ctx, "merge-base", "--is-ancestor", ancestor, commit)
-	if Exited(err, 1) {
-		return false, nil
-	}
-	return err == nil, err
-}
-
-// MergeBases returns the best common ancestors of two commits.
-func (r *Repo) MergeBases(ctx context.Context, a, b string) ([]string, error) {
-	out, err := r.Run(ctx, "merge-base", "--all", a, b)
-	if Exited(err, 1) {
-		return nil, nil
-	}
-	return strings.Fields(out), err
-}
-
-// Independent returns, in their order, those of the commits that no other of them contains.
-func (r *Repo) Independent(ctx context.Context, commits []string) ([]string, error) {
-	if len(commits) < 2 {
-		return commits, nil
-	}
-	out, err := r.Run(ctx, append([]string{"merge-base", "--independent"}, commits...)...)
-	kept := map[string]bool{}
-	for id := range strings.FieldsSeq(out) {
-		kept[id] = true
-	}
-	return slices.DeleteFunc(slices.Clone(commits), func(id string) bool {
-		defer delete(kept, id)
-		return !kept[id]
-	}), err
 }

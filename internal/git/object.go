@@ -45,27 +45,21 @@ func (r *Repo) Read(id string) ([]byte, error) {
 
 // TreeOf returns a commit's tree.
 func (r *Repo) TreeOf(commit string) (string, error) {
-	if isID := len(commit) >= 40 && strings.Trim(commit, "0123456789abcdef") == ""; isID {
-		return r.treeOf.get(commit, func() (string, error) { return r.resolveTree(commit) })
-	}
-	return r.resolveTree(commit)
-}
-
-func (r *Repo) resolveTree(commit string) (string, error) {
-	tree, err := r.Resolve(commit + "^{tree}")
-	if err == nil && tree == "" {
-		err = fmt.Errorf("commit %s is not in the repository at %s", commit, r.Dir)
-	}
-	return tree, err
+	return r.treeOf.get(func() (string, error) {
+		tree, err := r.Resolve(commit + "^{tree}")
+		if err == nil && tree == "" {
+			err = fmt.Errorf("commit %s is not in the repository at %s", commit, r.Dir)
+		}
+		return tree, err
+	}, commit)
 }
 
 // WriteBlob stores content as it is. With a path, it first passes the filters that a file at that path would.
 func (r *Repo) WriteBlob(ctx context.Context, content []byte, path string) (string, error) {
-	filters := "--no-filters"
-	if path != "" {
-		filters = "--path=" + path
+	if path == "" {
+		return r.blobs.store(content)
 	}
-	return r.line(ctx, Cmd{Args: []string{"hash-object", "-w", "--stdin", filters}, Stdin: string(content)})
+	return r.line(ctx, Cmd{Args: []string{"hash-object", "-w", "--stdin", "--path=" + path}, Stdin: string(content)})
 }
 
 // Short abbreviates an id for a message.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -41,25 +42,25 @@ func (r *Repo) ReadTree(id string) (map[string]Entry, error) {
 
 // WriteTree stores a tree of those entries.
 func (r *Repo) WriteTree(entries map[string]Entry) (string, error) {
-	var request strings.Builder
+	// Git sorts a folder as if its name ended in a slash.
+	keys := make([]string, 0, len(entries))
 	for name, e := range entries {
-		kind := "blob"
-		switch e.Mode {
-		case "":
-			continue
-		case ModeTree:
-			kind = "tree"
-		case ModeGitlink:
-			kind = "commit"
+		if e.Mode == ModeTree {
+			name += "/"
 		}
-		fmt.Fprintf(&request, "%s %s %s\t%s\x00", e.Mode, kind, e.ID, name)
+		if e.Mode != "" {
+			keys = append(keys, name)
+		}
 	}
-	var id string
-	err := r.trees.talk(func() (err error) {
-		id, err = r.trees.ask(request.String() + "\x00")
-		return err
-	})
-	return id, err
+	slices.Sort(keys)
+	var raw []byte
+	for _, key := range keys {
+		name, err := strings.TrimSuffix(key, "/"), error(nil)
+		if raw, err = hex.AppendDecode(append(raw, entries[name].Mode+" "+name+"\x00"...), []byte(entries[name].ID)); err != nil {
+			return "", fmt.Errorf("cannot store %s in a tree: %w", name, err)
+		}
+	}
+	return r.trees.store(raw)
 }
 
 // subtree is the entry's id if it is a folder, and otherwise that of no tree.

@@ -82,6 +82,9 @@ func (w *Worktree) Head() (string, error) { return w.Repo.Resolve(w.HeadRef()) }
 
 // Branch returns the short name of the branch that is checked out, or "" if HEAD is detached.
 func (w *Worktree) Branch(ctx context.Context) (string, error) {
+	if branch := w.seenOn(); branch != "" {
+		return branch, nil
+	}
 	ref, err := w.Run(ctx, "symbolic-ref", "-q", "HEAD")
 	if Exited(err, 1) {
 		return "", nil
@@ -196,7 +199,13 @@ func (w *Worktree) forget(names ...string) error {
 }
 
 // IsOn reports whether HEAD is seen, without starting Git, to point at a branch. Where refs aren't files, it never is.
-func (w *Worktree) IsOn(branch string) bool {
+func (w *Worktree) IsOn(branch string) bool { return branch != "" && w.seenOn() == branch }
+
+func (w *Worktree) seenOn() string {
 	head, _ := os.ReadFile(filepath.Join(w.GitDir, "HEAD"))
-	return string(head) == "ref: "+Heads+branch+"\n"
+	// A repository with a reftable has a HEAD file that names the branch .invalid.
+	if branch, ok := strings.CutPrefix(strings.TrimSuffix(string(head), "\n"), "ref: "+Heads); ok && branch != ".invalid" {
+		return branch
+	}
+	return ""
 }

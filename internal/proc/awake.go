@@ -3,6 +3,7 @@ package proc
 import (
 	"context"
 	"runtime"
+	"time"
 )
 
 // KeepAwake keeps the machine from sleeping until release is called or we die.
@@ -16,6 +17,12 @@ func KeepAwake(env []string) (release func()) {
 	}
 	ctx, release := context.WithCancel(context.Background())
 	go func() {
+		// Not at once, when the first tasks need the processors.
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(time.Second):
+		}
 		p, err := Start(Command{Args: args, Dir: "/", Env: env})
 		if err != nil {
 			return

@@ -90,23 +90,49 @@ func (j *job) mergeOnce(inputs []run.Input) (commit string, err error) {
 
 func sorted(commits []string) []string { return slices.Sorted(slices.Values(commits)) }
 
-// combine makes one commit of siblings that change different files. It returns "" for any others.
-func (j *job) combine(inputs []run.Input) (string, error) {
-	if !siblings(inputs) {
-		return "", nil
-	}
-	trees := make([]string, len(inputs)+1)
-	for i, commit := range append(commitsOf(inputs), inputs[0].Baseline) {
-		var err error
-		if trees[i], err = j.repo.TreeOf(commit); err != nil {
+// combine merges results that change different files: the siblings among them in one commit each, and then those in turn.
+// It returns "" for any others.
+func (j *job) combine(inputs []run.Input) (merged string, err error) {
+	for _, family := range families(inputs) {
+		next := family[0].Commit
+		if len(family) > 1 {
+			if next, err = j.combineOn([]string{family[0].Baseline}, commitsOf(family), family); next == "" || err != nil {
+				return "", err
+			}
+		}
+		if merged == "" {
+			merged = next
+			continue
+		}
+		bases, err := j.repo.MergeBases(j.ctx, merged, next)
+		if err != nil {
+			return "", err
+		}
+		if merged, err = j.combineOn(bases, []string{merged, next}, family); merged == "" || err != nil {
 			return "", err
 		}
 	}
-	tree, err := j.repo.Combine(trees[len(inputs)], trees[:len(inputs)])
+	return merged, nil
+}
+
+// families groups the siblings, in the order of each group's first.
+func families(inputs []run.Input) (groups [][]run.Input) {
+	for _, in := range inputs {
+		if i := slices.IndexFunc(groups, func(g []run.Input) bool { return siblings([]run.Input{g[0], in}) }); i >= 0 {
+			groups[i] = append(groups[i], in)
+		} else {
+			groups = append(groups, []run.Input{in})
+		}
+	}
+	return groups
+}
+
+func (j *job) combineOn(bases, parents []string, named []run.Input) (string, error) {
+	tree, err := j.repo.Combine(bases, parents)
 	if tree == "" || err != nil {
 		return "", err
 	}
-	return j.commits.Routine(j.stop, j.repo, tree, j.mergeMessage(inputs...), commitsOf(inputs)...)
+	return j.commits.Routine(j.stop, j.repo, tree, j.mergeMessage(named...), parents...)
 }
 
 func (j *job) mergeMessage(inputs ...run.Input) string {

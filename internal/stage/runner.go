@@ -112,6 +112,7 @@ func (r *Runner) committer(ctx context.Context, spec *workflow.Task) (*committer
 		if err != nil {
 			return nil, err
 		}
+		r.repo.Start()
 		c, err := committer.New(ctx, primary, r.gitEnv, spec.Hooks, spec.CommitTemplate)
 		if err != nil {
 			return nil, err

@@ -61,7 +61,7 @@ func (w *Workspace) copyable(ctx context.Context, files []string) ([]string, err
 		return nil, nil
 	}
 	tree, err := w.primary.Repo.Resolve(w.primary.HeadRef() + "^{tree}")
-	if err := errors.Join(err, w.scan(ctx)); err != nil {
+	if err := errors.Join(err, w.look(ctx)); err != nil {
 		return nil, err
 	}
 	tracked, err := inTree(w.primary.Repo, tree, files)

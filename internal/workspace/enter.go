@@ -73,7 +73,7 @@ func (w *Workspace) Acquire(ctx context.Context, tenant string, f Furnishing) (r
 	case w.Kind != run.Pooled && w.notes.Tenant != tenant:
 		err = w.borrow(ctx, tenant, f)
 	case w.IndexStamp() == "":
-		w.seen = &git.Status{}
+		w.seen = &scan{}
 	case w.seen == nil || len(w.seen.Nested)+len(w.seen.Submodules) > 0:
 		rescued, err = w.rescue(ctx)
 	}
@@ -135,32 +135,64 @@ func (w *Workspace) borrow(ctx context.Context, tenant string, f Furnishing) err
 
 // Enter checks out a branch or, if it is empty, a commit, and clears away what an earlier task left.
 func (w *Workspace) Enter(ctx context.Context, name, commit string, f Furnishing) error {
-	before := w.seen
-	_, left := w.left()
-	unchanged := left == commit && w.asLeft()
+	tree, err := w.Repo.TreeOf(commit)
+	if err != nil {
+		return err
+	}
+	before, shown := w.seen, w.shown()
+	if w.Has(".gitmodules") {
+		before, shown = nil, "" // nothing is known of what is in them
+	}
 	if err := errors.Join(w.Remove(w.notes.Copied), w.ForgetOperation()); err != nil {
 		return err
 	}
 	w.notes.Copied, w.seen = nil, nil
-	if err := w.Switch(ctx, name, commit, w.Kind == run.Pooled); err != nil {
-		if w.Kind != run.Pooled {
+	switch {
+	// A dependant that takes its upstream's workspace finds its files there.
+	case shown == tree && w.Kind == run.Pooled && name != "":
+		err = w.Attach(ctx, name)
+	case shown == tree && w.Kind == run.Pooled:
+		err = w.Repo.UpdateRefs(w.Detach(commit))
+	default:
+		if err = w.Switch(ctx, name, commit, w.Kind == run.Pooled); err != nil && w.Kind != run.Pooled {
 			return &run.Hold{Reason: run.CheckoutFailed, Diagnostic: fmt.Sprintf("cannot check out in %s: %v", w.Dir, err)}
 		}
+	}
+	if err != nil {
 		return err
 	}
 	if err := w.UpdateSubmodules(ctx); err != nil {
 		return err
 	}
 	w.Leave(commit)
-	// No new scan is needed if the commit is the one that was here, or if every file was in the index.
-	if before != nil && (unchanged || len(before.Ignored)+len(w.notes.Made) == 0) && !w.Has(".gitmodules") {
+	if before != nil && !w.Has(".gitmodules") && w.keepsIgnored(before, shown, tree) {
 		gone := func(path string) bool { return !w.Has(path) }
-		w.seen = &git.Status{Head: commit, Ignored: before.Ignored, Untracked: slices.DeleteFunc(slices.Clone(w.notes.Made), gone)}
+		status := git.Status{Head: commit, Ignored: before.Ignored, Untracked: slices.DeleteFunc(slices.Clone(w.notes.Made), gone)}
+		w.seen = &scan{Reading: Reading{Status: status}, listings: before.listings}
 	}
 	if err := w.sweep(ctx, f); err != nil {
 		return err
 	}
 	return w.save()
+}
+
+// keepsIgnored reports whether the files outside the index are the same, and ignored as before, after a checkout from one
+// tree to another. Then no new scan is needed. from is empty if it isn't known.
+func (w *Workspace) keepsIgnored(before *scan, from, to string) bool {
+	outside := slices.Concat(before.Ignored, w.notes.Made)
+	if len(outside) == 0 || from == "" {
+		return len(outside) == 0
+	}
+	changes, err := w.Repo.Changes(from, to)
+	return err == nil && !slices.ContainsFunc(changes, func(c git.Change) bool {
+		return strings.EqualFold(filepath.Base(c.Path), ".gitignore") || slices.ContainsFunc(outside, func(path string) bool { return overlap(path, c.Path) })
+	})
+}
+
+// overlap reports whether two paths are the same, or one is in the other.
+func overlap(a, b string) bool {
+	a, b = strings.TrimSuffix(a, "/")+"/", strings.TrimSuffix(b, "/")+"/"
+	return strings.HasPrefix(a, b) || strings.HasPrefix(b, a)
 }
 
 // sweep removes the files that were ignored before and aren't now, and ignored ones at protected paths.
@@ -170,7 +202,7 @@ func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
 		if err != nil {
 			return err
 		}
-		w.seen = &status
+		w.seen = &scan{Reading: Reading{Status: status}}
 	}
 	status := w.seen
 	var made, stray []string

@@ -19,15 +19,15 @@ import (
 // bulk is the size from which an ignored folder counts as dependencies or a cache, and is searched only for the patterns that name it.
 const bulk = 1000
 
-// scan makes sure of a current status.
-func (w *Workspace) scan(ctx context.Context) error {
+// look makes sure of a current status.
+func (w *Workspace) look(ctx context.Context) error {
 	if w.seen != nil {
 		return nil
 	}
 	status, err := w.Status(ctx)
 	if err == nil {
 		status.Nested = slices.DeleteFunc(status.Nested, w.made)
-		w.seen = &status
+		w.seen = &scan{Reading: Reading{Status: status}}
 	}
 	return err
 }
@@ -37,7 +37,7 @@ func (w *Workspace) Touched() { w.seen = nil }
 
 // Uncommitted returns a digest of each protected file that no commit would hold: the ignored ones, and those that copy or setup made.
 func (w *Workspace) Uncommitted(ctx context.Context, rules protect.Rules) (map[string]string, error) {
-	if err := w.scan(ctx); err != nil {
+	if err := w.look(ctx); err != nil {
 		return nil, err
 	}
 	return w.protected(rules), nil
@@ -45,7 +45,7 @@ func (w *Workspace) Uncommitted(ctx context.Context, rules protect.Rules) (map[s
 
 // Ignored lists the ignored files and folders.
 func (w *Workspace) Ignored(ctx context.Context) ([]string, error) {
-	if err := w.scan(ctx); err != nil {
+	if err := w.look(ctx); err != nil {
 		return nil, err
 	}
 	return w.seen.Ignored, nil
@@ -74,28 +74,39 @@ func (w *Workspace) protected(rules protect.Rules) map[string]string {
 }
 
 // search lists the files of an ignored folder that may be protected.
-func (w *Workspace) search(dir string, rules protect.Rules) (names []string) {
-	visited := 0
-	walk := func(enter func(name string) bool, limit int) {
-		names, visited = nil, 0
-		_ = filepath.WalkDir(filepath.Join(w.Dir, dir), func(file string, d fs.DirEntry, err error) error {
-			name := file[len(w.Dir)+1:]
-			switch visited++; {
-			case err != nil:
-			case visited > limit:
-				return fs.SkipAll
-			case !d.IsDir():
-				names = append(names, name)
-			// cdg's own state changes all the time where the primary is a workspace.
-			case name == project.DirName+"/local" || d.Name() == ".git" || !enter(name):
-				return fs.SkipDir
-			}
-			return nil //nolint:nilerr // a folder that cannot be read is passed over
-		})
+func (w *Workspace) search(dir string, rules protect.Rules) []string {
+	names, searched := w.seen.listings[dir]
+	if !searched {
+		if w.seen.listings == nil {
+			w.seen.listings = map[string][]string{}
+		}
+		names = w.walk(dir, func(string) bool { return true }, bulk)
+		w.seen.listings[dir] = names
 	}
-	if walk(func(string) bool { return true }, bulk); visited > bulk {
-		walk(func(name string) bool { return rules.MayMatchUnder(name, true) }, math.MaxInt)
+	if names == nil {
+		return w.walk(dir, func(name string) bool { return rules.MayMatchUnder(name, true) }, math.MaxInt)
 	}
+	return names
+}
+
+// walk lists the files in the folders that enter lets it into, or returns nil if it meets more than limit entries.
+func (w *Workspace) walk(dir string, enter func(name string) bool, limit int) []string {
+	names := []string{}
+	_ = filepath.WalkDir(filepath.Join(w.Dir, dir), func(file string, d fs.DirEntry, err error) error {
+		name := file[len(w.Dir)+1:]
+		switch limit--; {
+		case err != nil:
+		case limit < 0:
+			names = nil
+			return fs.SkipAll
+		case !d.IsDir():
+			names = append(names, name)
+		// cdg's own state changes all the time where the primary is a workspace.
+		case name == project.DirName+"/local" || d.Name() == ".git" || !enter(name):
+			return fs.SkipDir
+		}
+		return nil //nolint:nilerr // a folder that cannot be read is passed over
+	})
 	return names
 }
 

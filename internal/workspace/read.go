@@ -23,6 +23,23 @@ type Reading struct {
 	Operation string
 }
 
+// scan is what is known of the files from one look at them. Its Tree is empty if only their status was taken.
+type scan struct {
+	Reading
+	// staged is the stamp of the index at a moment when that held Tree, if it did.
+	staged string
+	// listings holds the files of each ignored folder that has been searched, or nil for one that is bulk.
+	listings map[string][]string
+}
+
+// shown returns the tree that both the index and the files are known to hold, if there is one.
+func (w *Workspace) shown() string {
+	if w.seen == nil || w.seen.staged == "" || w.seen.staged != w.IndexStamp() {
+		return ""
+	}
+	return w.seen.Tree
+}
+
 // Uncommittable lists the folders whose files no commit of this repository can hold.
 func (r Reading) Uncommittable() []string { return slices.Concat(r.Nested, r.Submodules) }
 
@@ -38,7 +55,7 @@ func (w *Workspace) Peek(ctx context.Context) (r Reading, err error) {
 		r, err = w.read(ctx, private)
 		return err
 	})
-	if w.seen, w.peeked = &r.Status, &r; err != nil {
+	if w.seen = (&scan{Reading: r}); err != nil {
 		w.seen = nil
 	}
 	return r, err
@@ -46,8 +63,8 @@ func (w *Workspace) Peek(ctx context.Context) (r Reading, err error) {
 
 // Recall is Peek, unless the latest one still holds.
 func (w *Workspace) Recall(ctx context.Context) (Reading, error) {
-	if w.peeked != nil && w.seen == &w.peeked.Status {
-		return *w.peeked, nil
+	if w.seen != nil && w.seen.Tree != "" {
+		return w.seen.Reading, nil
 	}
 	return w.Peek(ctx)
 }
@@ -70,7 +87,9 @@ func (w *Workspace) Read(ctx context.Context) (Reading, error) {
 		}
 	}
 	r, err := w.read(ctx, w.Worktree)
-	w.seen = &r.Status
+	if w.seen = (&scan{Reading: r, staged: w.IndexStamp()}); err != nil {
+		w.seen = nil
+	}
 	return r, err
 }
 

@@ -29,7 +29,7 @@ func (w *Workspace) Setup(ctx context.Context, f Furnishing, tree string, execut
 	if f.Setup == "" || w.notes.Setup == w.setupDigest(f) && !slices.ContainsFunc(w.notes.Built, gone) {
 		return nil
 	}
-	if err := w.scan(ctx); err != nil {
+	if err := w.look(ctx); err != nil {
 		return err
 	}
 	before, found := w.protected(f.Rules), slices.Sorted(slices.Values(slices.Concat(w.seen.Ignored, w.notes.Made)))
@@ -41,10 +41,10 @@ func (w *Workspace) Setup(ctx context.Context, f Furnishing, tree string, execut
 	if err := w.Show(ctx, tree, nil); err != nil {
 		return errors.Join(failure, err)
 	}
-	if err := w.scan(ctx); err != nil {
+	if err := w.look(ctx); err != nil {
 		return errors.Join(failure, err)
 	}
-	w.claim(*w.seen)
+	w.claim(w.seen.Status)
 	w.seen.Untracked, w.seen.Nested = nil, nil
 	added := slices.DeleteFunc(slices.Concat(w.seen.Ignored, w.notes.Made), func(path string) bool {
 		_, old := slices.BinarySearch(found, path)

@@ -39,9 +39,7 @@ type Workspace struct {
 	notes   notes
 	saved   notes
 	// seen is the latest scan, if nothing of cdg's has changed the files since.
-	seen *git.Status
-	// peeked is the latest Peek. It is current while seen is its status.
-	peeked *Reading
+	seen *scan
 }
 
 // notes is what cdg remembers of a workspace. They are kept in its Git folder, and go with it.
@@ -87,7 +85,7 @@ func Open(primary *git.Worktree, repo *git.Repo, place run.Workspace) (*Workspac
 // Inherit takes over the scan of an earlier opening of the same workspace, which the caller knows to be current.
 func (w *Workspace) Inherit(earlier *Workspace) {
 	if earlier != nil && earlier.GitDir == w.GitDir && (w.Kind == run.Shared || w.asLeft()) {
-		w.seen, w.peeked = earlier.seen, earlier.peeked
+		w.seen = earlier.seen
 	}
 }
 
