@@ -23,6 +23,7 @@ type bench struct {
 	dir, cdg, peers string
 	env             []string
 	rounds          int
+	verbose         bool
 	templates       map[string]string
 }
 
@@ -38,8 +39,8 @@ var groups = []group{
 	{"runs-go-src", func(b *bench) { b.warmRuns(goSource) }},
 	{"runs-history", func(b *bench) { b.warmRuns(longHistory) }},
 	{"runs-dependencies", func(b *bench) { b.warmRuns(dependencies) }},
-	{"peers-200", func(b *bench) { b.againstPeers(small) }},
-	{"peers-20000", func(b *bench) { b.againstPeers(large) }},
+	{"peers-200", func(b *bench) { b.againstPeers(small, b.rounds) }},
+	{"peers-20000", func(b *bench) { b.againstPeers(large, min(b.rounds, 3)) }},
 	{"handover", (*bench).handover},
 	{"scale", (*bench).scale},
 	{"validate", (*bench).validate},
@@ -61,6 +62,7 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 7, "how often each thing is timed; the median counts")
 	flag.StringVar(&b.peers, "peers", "", "a folder in which npm has installed ralphy-cli and @ai-hero/sandcastle")
 	flag.StringVar(&b.cdg, "cdg", "", "the binary to time, in place of one built from this checkout")
+	flag.BoolVar(&b.verbose, "v", false, "print the time of each round too")
 	flag.Parse()
 	wanted := must(regexp.Compile(*only))
 
@@ -110,6 +112,9 @@ func (b *bench) medians(rounds int, things ...func(round int) time.Duration) []t
 	}
 	result := make([]time.Duration, len(things))
 	for i := range times {
+		if b.verbose {
+			log.Print(times[i])
+		}
 		result[i] = median(times[i])
 	}
 	return result

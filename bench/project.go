@@ -31,10 +31,16 @@ func write(path, content string) {
 	check(os.WriteFile(path, []byte(content), 0o644))
 }
 
-func executeExpecting(exit int, dir string, env []string, args ...string) string {
+func command(dir string, env []string, args ...string) *exec.Cmd {
 	cmd := exec.Command(args[0], args[1:]...)
+	cmd.Dir, cmd.Env = dir, env
+	return cmd
+}
+
+func executeExpecting(exit int, dir string, env []string, args ...string) string {
+	cmd := command(dir, env, args...)
 	var stderr strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr = dir, env, &stderr
+	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	if cmd.ProcessState.ExitCode() != exit {
 		log.Panicf("%q in %s: %v\n%s%s", args, dir, err, out, &stderr)

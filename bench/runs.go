@@ -63,7 +63,7 @@ func (b *bench) runs(repo repository) {
 	r := b.race(repo, "instant")
 	for _, s := range []shape{sixteen, eight} {
 		cdg, floor := r.things(s, r.emptyPools)
-		times := b.medians((b.rounds+1)/2|1, cdg, floor)
+		times := b.medians(b.rounds, cdg, floor)
 		ratioRow(fmt.Sprintf("%s, %s, first run", s.label, repo.name), times[0], "floor", times[1], 1.2)
 	}
 	r.warm(repo)

@@ -103,7 +103,12 @@ func (j *job) pin(commit string) git.RefUpdate {
 
 // keep makes a commit of a repository reachable there and in the primary.
 func (j *job) keep(repo *git.Repo, commit string) error {
-	if err := repo.UpdateRefs(j.pin(commit)); err != nil || j.shared() {
+	pin := j.pin(commit)
+	kept, err := repo.Resolve(pin.Ref)
+	if kept == "" && err == nil {
+		err = repo.UpdateRefs(pin)
+	}
+	if err != nil || j.shared() {
 		return err
 	}
 	return j.send(repo, j.repo, commit)
