@@ -58,8 +58,11 @@ func (b *bench) scale() {
 				return took / time.Duration(n)
 			}
 		}
-		hundred := b.medians(3, perTask(100))
-		ratioRow("a task among 1,000, "+s.label, perTask(1000)(0), "among 100", hundred[0], 1.2)
+		// The short runs come before and after the long one, since a machine's speed drifts.
+		hundred := []time.Duration{perTask(100)(0), perTask(100)(1), perTask(100)(2)}
+		thousand := perTask(1000)(0)
+		hundred = append(hundred, perTask(100)(3), perTask(100)(4))
+		ratioRow("a task among 1,000, "+s.label, thousand, "among 100", median(hundred), 1.2)
 	}
 	memoryRow("the engine, 1,000 tasks", peak, 100)
 }
