@@ -23,16 +23,21 @@ func (j *job) Dispatch(stop context.Context, repo *git.Repo, order run.Order, ho
 	return (&remote.Job{Link: &l.link, Env: env, Repo: repo, Order: order, Host: host, Stop: stop, Leaving: e.leaving}).Do()
 }
 
-// cleanRemote removes an ended run's refs from its Git remote. Until then they spare each push the history that it shares with the others.
+// cleanRemote removes the refs that are left on the Git remote of a run that has ended.
 func (e *engine) cleanRemote(ended *run.Run) {
 	if ended.Remote.Git == "" || !slices.ContainsFunc(ended.Tasks, func(t *run.Task) bool { return t.Spec.RunOn != "" || t.Work.Worker != "" }) {
 		return
 	}
-	setting, env := ended.Setting, proc.Marked(e.runs[ended.ID].environment(), e.token)
+	url, env := ended.Remote.Git, proc.Marked(e.runs[ended.ID].environment(), e.token)
+	unfinished := func(key string) bool {
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		return slices.ContainsFunc(e.state.Runs(), func(r *run.Run) bool { return r.Key == key })
+	}
 	e.aside(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
-		if err := remote.Clean(ctx, git.Open(e.project.Root, env), &setting); err != nil {
+		if err := remote.Clean(ctx, git.Open(e.project.Root, env), url, unfinished); err != nil {
 			log.Print(err)
 		}
 	})

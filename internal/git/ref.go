@@ -123,10 +123,3 @@ func (r *Repo) ResolveCommit(ctx context.Context, revision string) (commit, bran
 	}
 	return commit, branch, nil
 }
-
-// Fetch copies refs from another repository, and nothing else: no tags, no FETCH_HEAD, no remote-tracking branches.
-func (r *Repo) Fetch(ctx context.Context, from string, refspecs ...string) error {
-	return r.do(ctx, Cmd{Config: []string{noHooks}, Args: append([]string{
-		"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap=", "--update-shallow", "--", from,
-	}, refspecs...)})
-}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"cdg/internal/git"
@@ -71,8 +72,10 @@ func (j *Job) post() (err error) {
 	if j.ticket.Order, err = (Parcel{Order: &j.Order}).Write(ctx, j.Repo); err != nil {
 		return err
 	}
-	return j.ticket.Push(ctx, j.Repo, j.ticket.Order, j.ticket.Refs()+"order-"+j.ticket.Order)
+	return j.Link.courier.Push(ctx, j.Repo, j.ticket, j.ticket.Order, j.orderRef())
 }
+
+func (j *Job) orderRef() string { return j.ticket.Refs() + "order-" + j.ticket.Order }
 
 // insist repeats a transfer, if so asked, until Git does it or the job is stopped.
 func (j *Job) insist(repeat bool, transfer func() error) error {
@@ -136,19 +139,15 @@ func (j *Job) follow() (Result, error) {
 // collect takes the parcel that the result names or, with none, the last checkpoint.
 func (j *Job) collect(result Result) (run.Outcome, error) {
 	named := result.Commit != ""
-	into := j.Order.Setting.TaskRefs(j.Order.Task) + j.ticket.Token + "/"
-	ctx := j.Leaving
-	if !named {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-	}
-	err := j.ticket.Fetch(ctx, j.Repo, into)
+	into := collected(j.ticket.Key) + j.ticket.Token + "/"
+	ctx, cancel := j.ticket.Grace(j.Leaving, j.Stop)
+	defer cancel()
+	err := j.Link.courier.Fetch(ctx, j.Repo, j.ticket, into)
 	if err == nil && !named {
 		result, err = Latest(ctx, j.Repo, into)
 	}
 	if err != nil {
-		return run.Outcome{}, err
+		return run.Outcome{}, fmt.Errorf("%w; what the worker has pushed is there, under %s", err, j.ticket.Refs())
 	}
 	if result.Commit == "" {
 		return run.Outcome{Interrupted: true}, nil
@@ -157,7 +156,16 @@ func (j *Job) collect(result Result) (run.Outcome, error) {
 	if err != nil {
 		return run.Outcome{}, fmt.Errorf("%v", err) //nolint:errorlint // another fetch wouldn't mend it
 	}
-	if !named {
+	if parcel.LFS {
+		commits, err := j.Repo.Run(ctx, "rev-list", result.Commit, "--not", j.ticket.Order)
+		if err = cmp.Or(err, j.ticket.FetchLFS(ctx, j.Repo, strings.Fields(commits)...)); err != nil {
+			return run.Outcome{}, err
+		}
+	}
+	if named {
+		j.Link.courier.drop(j.orderRef())
+		j.Link.courier.drop(j.ticket.AttemptRef(result.Attempt))
+	} else {
 		parcel.Outcome.Hold, parcel.Outcome.Interrupted, parcel.Outcome.Work.Executed = nil, true, ""
 	}
 	return parcel.Outcome, j.log(result.Attempt, parcel.Lines)

@@ -19,6 +19,9 @@ func (j *Job) hear(h *helper, r Report) error {
 	if r.Attempt < j.attempt {
 		return nil
 	}
+	if r.Unable != "" {
+		return j.wait(r.Unable)
+	}
 	if err := j.log(r.Attempt, r.Lines); err != nil {
 		return err
 	}

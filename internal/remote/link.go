@@ -16,8 +16,10 @@ import (
 // Program is the binary that serves as a worker, and as the engine's helper.
 const Program = "cdg-worker"
 
-// Link is a run's connection to its helper, which it starts when a job needs it. The zero Link is ready for use.
+// Link is a run's connection to its Git remote, and to its helper, which it starts when a job needs it. The zero Link is ready for use.
 type Link struct {
+	courier Courier
+
 	mu     sync.Mutex
 	helper *helper
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"cdg/internal/git"
 	"cdg/internal/run"
@@ -18,13 +17,16 @@ const format = 1
 
 const parcelFile = "cdg-job.json"
 
-// Parcel travels through the Git remote, as a commit of one file whose parent is the work's checkpoint.
+// Parcel travels through the Git remote, as a commit of one file whose parents are the work's checkpoint and
+// the commits that the job set aside.
 type Parcel struct {
 	Format int
 	// Order is set on the way out. On the way back, Outcome is a checkpoint's, or with Final the job's.
 	Order   *run.Order `json:",omitempty"`
 	Outcome run.Outcome
 	Final   bool
+	// LFS says that the contents of Git LFS files were sent too.
+	LFS bool `json:",omitempty"`
 	// Lines are those that no Report has delivered.
 	Lines
 }
@@ -38,7 +40,7 @@ func (p *Parcel) work() *run.Work {
 
 // Write commits the parcel.
 func (p Parcel) Write(ctx context.Context, repo *git.Repo) (string, error) {
-	p.Format = format
+	p.Format, p.LFS = format, repo.UsesLFS()
 	text, err := json.Marshal(p)
 	if err != nil {
 		return "", err
@@ -51,7 +53,7 @@ func (p Parcel) Write(ctx context.Context, repo *git.Repo) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return repo.Commit(ctx, git.NewCommit{Tree: tree, Parents: []string{p.work().Checkpoint}, Message: "A job of cdg", Anonymous: true})
+	return repo.Commit(ctx, git.NewCommit{Tree: tree, Parents: append([]string{p.work().Checkpoint}, p.Outcome.Aside...), Message: "A job of cdg", Anonymous: true})
 }
 
 // Read returns the parcel in a commit.
@@ -64,30 +66,24 @@ func Read(repo *git.Repo, commit string) (p Parcel, err error) {
 	if err := errors.Join(err, json.Unmarshal(text, &p)); err != nil {
 		return Parcel{}, fmt.Errorf("cannot read the job in %s: %w", git.Short(commit), err)
 	}
-	if p.Format != format || len(c.Parents) != 1 {
+	if p.Format != format || len(c.Parents) == 0 {
 		return Parcel{}, fmt.Errorf("cannot read the job in %s: cdg and cdg-worker are of different versions", git.Short(commit))
 	}
 	p.work().Checkpoint = c.Parents[0]
 	return p, nil
 }
 
-func runRefs(key string) string { return run.PrivateRoot + "jobs/" + key + "/" }
+// jobRefs holds, on the remote, a folder for each run and in that one for each job.
+const jobRefs = run.PrivateRoot + "jobs/"
+
+// collected is where the engine's repository keeps its copies of a run's.
+func collected(key string) string { return (&run.Setting{Key: key}).Private("jobs/") }
 
 // Refs is the prefix of the job's refs.
-func (t Ticket) Refs() string { return runRefs(t.Key) + t.Token + "/" }
+func (t Ticket) Refs() string { return jobRefs + t.Key + "/" + t.Token + "/" }
 
 // AttemptRef is the ref that one attempt alone writes.
 func (t Ticket) AttemptRef(attempt int) string { return t.Refs() + "attempt-" + strconv.Itoa(attempt) }
-
-// Push points a ref of the remote at a commit.
-func (t Ticket) Push(ctx context.Context, repo *git.Repo, commit, ref string) error {
-	return t.transfer(ctx, "push to", func() error { return repo.Push(ctx, t.Git, "+"+commit+":"+ref) })
-}
-
-// Fetch copies the job's refs to others under a prefix.
-func (t Ticket) Fetch(ctx context.Context, repo *git.Repo, into string) error {
-	return t.transfer(ctx, "fetch from", func() error { return repo.Fetch(ctx, t.Git, "+"+t.Refs()+"*:"+into+"*") })
-}
 
 // Latest returns the last attempt among the refs that were fetched into a prefix, if any has pushed.
 func Latest(ctx context.Context, repo *git.Repo, into string) (latest Result, err error) {
@@ -98,24 +94,4 @@ func Latest(ctx context.Context, repo *git.Repo, into string) (latest Result, er
 		}
 	}
 	return latest, err
-}
-
-// transfer tries three times: a fetch fails if it meets a worktree that is being added, and networks drop connections.
-func (t Ticket) transfer(ctx context.Context, verb string, try func() error) (err error) {
-	for tries := range 3 {
-		time.Sleep(time.Duration(tries) * 200 * time.Millisecond)
-		if err = try(); err == nil {
-			return nil
-		} else if ctx.Err() != nil {
-			break
-		}
-	}
-	return fmt.Errorf("cannot %s %s: %w", verb, t.Git, err)
-}
-
-// Clean removes the refs of a run that has ended from its remote.
-func Clean(ctx context.Context, repo *git.Repo, s *run.Setting) error {
-	pattern := runRefs(s.Key) + "*"
-	// Pruning deletes what has no counterpart here, and nothing here has such a name.
-	return Ticket{Git: s.Remote.Git}.transfer(ctx, "remove "+pattern+" from", func() error { return repo.Prune(ctx, s.Remote.Git, pattern) })
 }

@@ -38,6 +38,8 @@ type Report struct {
 	Question *Question
 	// Got lists the mail that needn't be sent again.
 	Got []string
+	// Unable, if set, is why the worker has turned the job down. The report holds nothing else.
+	Unable string
 }
 
 // Lines is a stretch of an attempt's log. From counts the entries before it, so that none is logged twice.

@@ -115,4 +115,6 @@ type Outcome struct {
 	// NeedsWorkspace is set when a job that was given none has met a conflict.
 	NeedsWorkspace bool
 	Start          Start
+	// Aside lists the commits that an agent on a worker made and that aren't part of the work.
+	Aside []string `json:",omitempty"`
 }

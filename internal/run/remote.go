@@ -27,7 +27,8 @@ func (t *Task) revising() bool { return t.Verdict != nil && t.Verdict.Action == 
 func (o Order) Succeeding(lost Work) Order {
 	o.Work = lost
 	if o.Job.Stage == Executor {
-		o.FollowUp = strings.TrimSpace(o.FollowUp + "\n\n" + interruptedHandoff(""))
+		o.FollowUp = strings.TrimSpace(o.FollowUp + "\n\n" + interruptedHandoff("") +
+			" The files are those of the last checkpoint, so your latest edits may be gone: look before you rely on them.")
 	}
 	return o
 }

@@ -33,7 +33,9 @@ func (s *Settings) validateRemote(r *document.Report) {
 	if !strings.Contains(s.Remote.Git, ":") && !filepath.IsAbs(s.Remote.Git) {
 		refuse("git", "means nothing on a worker", "write a URL or an absolute path, not the name of a remote")
 	}
-	if u, err := url.Parse(s.Remote.Git); err == nil && u.User != nil {
+	if u, err := url.Parse(s.Remote.Git); err != nil && strings.Contains(s.Remote.Git, "://") {
+		refuse("git", "is no valid URL", "write one such as https://HOST/team/transfer.git, with no login in it")
+	} else if err == nil && u.User != nil {
 		if _, password := u.User.Password(); password || strings.HasPrefix(u.Scheme, "http") {
 			refuse("git", "holds a login, which would go through Temporal", "leave it out, and give each machine a Git credential helper")
 		}

@@ -42,7 +42,7 @@ func (j *job) resumeConflict() error {
 		}
 		return j.show(v, false)
 	}
-	release, err := j.memory.resolving.take(j.stop)
+	release, err := j.memory.resolving.Take(j.stop)
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"fmt"
 
+	"cdg/internal/gate"
 	"cdg/internal/run"
 	"cdg/internal/workflow"
 )
 
 // hooks lets one pre-commit hook run at a time: tools such as lint-staged use the stash, which all worktrees share.
-var hooks turn
+var hooks gate.Gate
 
 // hookTry runs the pre-commit hook once, takes in what it rewrote, and returns the tree that this makes.
 type hookTry func(args []string) (ended exit, tree string, err error)
@@ -81,7 +82,7 @@ func (j *job) hookOnMerge(c *run.Conflict, tree string) ([]run.CheckResult, erro
 
 // runHook moves HEAD from head to parent, so that the hook finds all since then staged. It returns the tree that the hook leaves.
 func (j *job) runHook(args []string, head, parent string) (ended exit, tree string, err error) {
-	release, err := hooks.take(j.stop)
+	release, err := hooks.Take(j.stop)
 	if err != nil {
 		return ended, "", err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cdg/internal/committer"
+	"cdg/internal/gate"
 	"cdg/internal/git"
 	"cdg/internal/plain"
 	"cdg/internal/register"
@@ -17,7 +18,7 @@ import (
 type item struct{ *run.Item }
 
 // landings lets one item land at a time. There is one engine for a project.
-var landings turn
+var landings gate.Gate
 
 func (l item) name(*job) string { return l.Target }
 
@@ -81,7 +82,7 @@ func (l item) land(j *job) error {
 	if j.Verdict == nil && j.Work.Denied() {
 		return hold(run.AgentFailed, "the agent was denied %s, and no check shows that the work is complete", listed(j.Work.Denials))
 	}
-	release, err := landings.take(j.stop)
+	release, err := landings.Take(j.stop)
 	if err != nil {
 		return err
 	}

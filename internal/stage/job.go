@@ -41,6 +41,8 @@ type job struct {
 	reading *workspace.Reading
 	// dropped is the tree that the workspace held when it was last settled.
 	dropped string
+	// kept lists the commits that the job has put on private refs.
+	kept []string
 	// examined is its state as a person left it, if the job has looked.
 	examined *workspace.Reading
 }

@@ -33,7 +33,7 @@ func (j *job) mergeAll(base string, inputs []run.Input) (string, error) {
 	if j.ws == nil {
 		return "", errNeedsWorkspace
 	}
-	release, err := j.memory.resolving.take(j.stop)
+	release, err := j.memory.resolving.Take(j.stop)
 	if err != nil {
 		return "", err
 	}

@@ -124,7 +124,27 @@ func (j *job) executeRemotely() error {
 	} else if failure == nil {
 		failure = hold(run.RemoteFailed, "the worker %s returned no word of success", w.Worker)
 	}
+	if err := j.rescueEdits(); err != nil {
+		return err
+	}
 	return cmp.Or(j.show(v, false), failure)
+}
+
+// rescueEdits keeps what a person did in the task's workspace here while the worker was at work.
+func (j *job) rescueEdits() error {
+	if !j.entered() {
+		return nil
+	}
+	r, err := j.ws.Peek(j.ctx)
+	if err != nil || r.Tree == j.Work.Tree {
+		return err
+	}
+	commit, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree)
+	if err == nil {
+		j.reading = &r
+		j.remark("Edits in %s while the worker was at work aren't part of its result. They are kept as the commit %s", j.ws.Dir, git.Short(commit))
+	}
+	return err
 }
 
 // returned works out a version from the commit that came back, and takes the worker's word for none of it.

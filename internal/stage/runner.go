@@ -12,6 +12,7 @@ import (
 
 	"cdg/internal/agent"
 	"cdg/internal/committer"
+	"cdg/internal/gate"
 	"cdg/internal/git"
 	"cdg/internal/proc"
 	"cdg/internal/project"
@@ -38,25 +39,9 @@ type Memory struct {
 	merges sync.Map // *merge by set of commits
 	passes sync.Map // by tree and command
 	// resolving lets one conflict be resolved at a time, so that the next task finds the resolution.
-	resolving   turn
+	resolving   gate.Gate
 	mu          sync.Mutex
 	resolutions []run.Resolution
-}
-
-// turn is a mutex that can be waited for with a context.
-type turn struct {
-	once sync.Once
-	held chan struct{}
-}
-
-func (t *turn) take(ctx context.Context) (release func(), err error) {
-	t.once.Do(func() { t.held = make(chan struct{}, 1) })
-	select {
-	case t.held <- struct{}{}:
-		return func() { <-t.held }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
 }
 
 // Runner does jobs of one run, side by side.

@@ -104,6 +104,7 @@ func (j *job) pin(commit string) git.RefUpdate {
 // keep makes a commit of a repository reachable there and in the primary.
 func (j *job) keep(repo *git.Repo, commit string) error {
 	pin := j.pin(commit)
+	j.kept = append(j.kept, commit)
 	kept, err := repo.Resolve(pin.Ref)
 	if kept == "" && err == nil {
 		err = repo.UpdateRefs(pin)

@@ -1,8 +1,10 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,10 +31,15 @@ func (j *job) visit(worker Worker) error {
 	if err := j.acquire(); err != nil {
 		return err
 	}
-	if err := j.repo.UpdateRefs(git.RefUpdate{Ref: branch, New: w.Head, Force: true}); err != nil {
+	// It enters at the checkpoint, whose .gitignore is the one that says which files may stay.
+	if err := j.repo.UpdateRefs(git.RefUpdate{Ref: branch, New: w.Checkpoint, Force: true}); err != nil {
 		return err
 	}
-	err := j.enter(w.Branch, w.Head, w.Tree)
+	err := j.enter(w.Branch, w.Checkpoint, w.Tree)
+	if err == nil && w.Head != w.Checkpoint {
+		err = j.repo.UpdateRefs(git.RefUpdate{Ref: branch, New: w.Head, Force: true})
+		j.ws.Leave(w.Head)
+	}
 	if err == nil {
 		j.logf("Working on %s, in %s", w.Worker, j.ws.Dir)
 		err = j.setUp(w.Tree)
@@ -64,9 +71,27 @@ func (j *job) visitStage(worker Worker) error {
 		watcher.Go(func() { j.watchFiles(ctx, worker, head, message) })
 		defer watcher.Wait()
 		defer stop()
-		return j.execute()
+		return cmp.Or(j.execute(), j.listAside())
 	}
 	return errors.New("a worker doesn't do the stage " + string(j.Job.Stage))
+}
+
+// listAside sends along the commits that the agent left off the work, as by a reset. One with a file that copy or setup
+// made stays on the worker.
+func (j *job) listAside() error {
+	for _, commit := range slices.Compact(sorted(j.kept)) {
+		stays, err := j.repo.Contains(j.ctx, j.Work.Checkpoint, commit)
+		if !stays && err == nil {
+			stays, err = j.ws.HoldsMade(func() ([]string, error) { return j.repo.Touched(j.ctx, j.Work.Baseline, commit) })
+		}
+		if err != nil {
+			return err
+		}
+		if !stays {
+			j.outcome.Aside = append(j.outcome.Aside, commit)
+		}
+	}
+	return nil
 }
 
 // watchFiles runs beside the agent, so it has a view of its own of the workspace. One look may fail, as files come and go.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"sync/atomic"
 	"time"
 
 	"go.temporal.io/api/serviceerror"
@@ -28,6 +29,8 @@ type attempt struct {
 	// stop ends with errKilled or errLost, or when the worker stops.
 	stop context.Context
 	end  context.CancelCauseFunc
+	// heard says that Temporal has answered the latest heartbeat.
+	heard atomic.Bool
 }
 
 var (
@@ -38,10 +41,15 @@ var (
 // deliverFor is how long finished work waits for a Git remote that is away.
 const deliverFor = 2 * time.Minute
 
-// declined has Temporal offer the job again.
-func declined(why string) error {
-	return temporal.NewApplicationErrorWithOptions(why, "declined", temporal.ApplicationErrorOptions{Category: temporal.ApplicationErrorCategoryBenign})
+// declined has Temporal offer the job again after a while.
+func declined(why string, after time.Duration) error {
+	return temporal.NewApplicationErrorWithOptions(why, "declined", temporal.ApplicationErrorOptions{
+		Category: temporal.ApplicationErrorCategoryBenign, NextRetryDelay: after,
+	})
 }
+
+// unableError is a failure of this worker before it has begun a job, which another may well be able to do.
+type unableError struct{ error }
 
 // do is the activity. Its error asks for another attempt, and a Result's Failure for a person.
 func (m *machine) do(ctx context.Context, t remote.Ticket, earlier int) (remote.Result, error) {
@@ -49,7 +57,7 @@ func (m *machine) do(ctx context.Context, t remote.Ticket, earlier int) (remote.
 	case m.slots <- struct{}{}:
 		defer func() { <-m.slots }()
 	case <-time.After(time.Second):
-		return remote.Result{}, declined(m.Name + " has no free slot")
+		return remote.Result{}, declined(m.Name+" has no free slot", time.Second)
 	}
 	info := activity.GetInfo(ctx)
 	a := &attempt{machine: m, ticket: t, number: earlier + int(info.Attempt), task: info.TaskToken}
@@ -63,6 +71,10 @@ func (m *machine) do(ctx context.Context, t remote.Ticket, earlier int) (remote.
 		}
 	}()
 	result, err := a.run(ctx)
+	// The SDK gives up on reporting an end after 10 s, and the job would then wait until its worker counts as lost.
+	for !a.heard.Load() && pause(m.serving, 100*time.Millisecond) {
+	}
+	_, unable := errors.AsType[unableError](err)
 	switch cause := context.Cause(a.stop); {
 	case err == nil:
 		return result, nil
@@ -70,7 +82,12 @@ func (m *machine) do(ctx context.Context, t remote.Ticket, earlier int) (remote.
 		return remote.Result{}, nil
 	case cause != nil && !errors.Is(cause, errKilled):
 		log.Printf("%s: given up: %v", t.Token, cause)
-		return remote.Result{}, declined(cause.Error())
+		return remote.Result{}, declined(cause.Error(), time.Second)
+	case cause == nil && unable:
+		log.Printf("%s: turned down: %v", t.Token, err)
+		why := fmt.Sprintf("the worker %s: %.2000s", m.Name, err)
+		_, _ = a.call(ctx, remote.Report{Attempt: a.number, Unable: why}) // if the engine misses it, the next try tells it
+		return remote.Result{}, declined(why, 5*time.Second)
 	}
 	log.Printf("%s: %v", t.Token, err)
 	return remote.Result{Failure: fmt.Sprintf("on the worker %s: %.2000s", m.Name, err)}, nil
@@ -82,6 +99,7 @@ func (a *attempt) beat() bool {
 	defer cancel()
 	err := a.client.RecordActivityHeartbeat(ctx, a.task)
 	_, lost := errors.AsType[*serviceerror.NotFound](err)
+	a.heard.Store(err == nil || lost || temporal.IsCanceledError(err))
 	if lost {
 		a.end(errLost)
 	} else if temporal.IsCanceledError(err) {
@@ -90,34 +108,56 @@ func (a *attempt) beat() bool {
 	return !lost
 }
 
-func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
+// call gives the engine a report, and returns its mail.
+func (a *attempt) call(ctx context.Context, r remote.Report) (mail []remote.Mail, err error) {
+	ctx, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
+	reply, err := a.client.QueryWorkflow(ctx, a.ticket.Token, "", reportQuery, r)
+	if err != nil {
+		return nil, err
+	}
+	err = reply.Get(&mail)
+	return mail, err
+}
+
+// receive returns the job's order and, if an earlier attempt has pushed anything, the latest of that.
+func (a *attempt) receive(ctx context.Context) (order run.Order, latest remote.Result, parcel remote.Parcel, err error) {
 	t := a.ticket
 	if a.clone, err = a.cloneFor(ctx, t); err != nil {
-		return result, err
+		return
 	}
-	if err := t.Fetch(a.stop, a.clone.repo, t.Refs()); err != nil {
-		return result, cmp.Or(context.Cause(a.stop), err)
+	if err = a.clone.courier.Fetch(a.stop, a.clone.repo, t, t.Refs()); err != nil {
+		return
 	}
-	latest, err := remote.Latest(ctx, a.clone.repo, t.Refs())
+	if parcel, err = remote.Read(a.clone.repo, t.Order); err != nil || parcel.Order == nil {
+		return order, latest, parcel, cmp.Or(err, errors.New("the job has no order"))
+	}
+	order = *parcel.Order
+	if latest, err = remote.Latest(ctx, a.clone.repo, t.Refs()); err == nil && latest.Commit != "" {
+		parcel, err = remote.Read(a.clone.repo, latest.Commit)
+		order = order.Succeeding(parcel.Outcome.Work)
+	}
+	if err == nil && parcel.LFS {
+		err = a.clone.fetchLFS(a.stop, t, order.Work.Checkpoint)
+	}
+	return order, latest, parcel, err
+}
+
+func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
+	t := a.ticket
+	order, latest, parcel, err := a.receive(ctx)
 	if err != nil {
-		return result, err
+		return result, cmp.Or[error](context.Cause(a.stop), unableError{err})
 	}
-	parcel, err := remote.Read(a.clone.repo, t.Order)
-	if err != nil || parcel.Order == nil {
-		return result, errors.Join(errors.New("the job has no order that this worker can read"), err)
+	if parcel.Final {
+		return latest, nil // from an attempt whose end Temporal never heard of
 	}
-	order := *parcel.Order
-	if latest.Commit != "" {
-		// A final parcel is from an attempt whose end Temporal never heard of.
-		if parcel, err = remote.Read(a.clone.repo, latest.Commit); err != nil || parcel.Final {
-			return latest, err
-		}
-		order, a.number = order.Succeeding(parcel.Outcome.Work), max(a.number, latest.Attempt+1)
-	}
+	a.number = max(a.number, latest.Attempt+1)
 	log.Printf("%s: %s of task %d of %s, attempt %d", t.Token, order.Job.Stage, order.Task, order.Setting.Name(), a.number)
 	// The processes get a mark of their own, since an engine on this machine ends those with its job's.
 	order.Job.Token, order.Again, order.Spec.RunOn = proc.NewToken(), false, ""
-	order.Setting.Pool, order.Work.Worker = a.clone.pool, a.Name
+	// So do its private refs, since an earlier job of the task may have left work that was never pushed.
+	order.Setting.Key, order.Setting.Pool, order.Work.Worker = order.Job.Token, a.clone.pool, a.Name
 
 	h := newHost(a, order)
 	if latest.Commit != "" {
@@ -131,6 +171,8 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 		outcome.Work.Executed = ""
 	}
 	parcel = remote.Parcel{Outcome: outcome, Final: final, Lines: lines}
+	ctx, cancel := t.Grace(ctx, a.stop)
+	defer cancel()
 	commit, err := a.deliver(ctx, parcel)
 	for began := time.Now(); err != nil && time.Since(began) < deliverFor && pause(a.stop, 5*time.Second); {
 		commit, err = a.deliver(ctx, parcel)
@@ -139,7 +181,7 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 		return result, fmt.Errorf("%w; the work is %s in %s", err, outcome.Work.Checkpoint, a.clone.project.Root)
 	}
 	go func() {
-		if err := a.clone.forget(context.Background(), commit, t.Refs(), order.Setting.TaskRefs(order.Task)); err != nil {
+		if err := a.clone.forget(context.Background(), t, &order, commit); err != nil {
 			log.Print(err)
 		}
 	}()
@@ -181,5 +223,5 @@ func (a *attempt) deliver(ctx context.Context, p remote.Parcel) (string, error) 
 	if !<-counts {
 		return "", errLost
 	}
-	return commit, a.ticket.Push(ctx, a.clone.repo, commit, a.ticket.AttemptRef(a.number))
+	return commit, a.clone.courier.Push(ctx, a.clone.repo, a.ticket, commit, a.ticket.AttemptRef(a.number))
 }

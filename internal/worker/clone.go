@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync"
 
 	"cdg/internal/git"
@@ -23,6 +24,7 @@ type clone struct {
 	repo    *git.Repo
 	runner  *stage.Runner
 	pool    string
+	courier remote.Courier
 
 	mu sync.Mutex
 	// taken holds the workspaces that are in use, or can't be used.
@@ -71,14 +73,36 @@ func (c *clone) give(dir string) {
 	delete(c.taken, dir)
 }
 
-// forget drops the refs of a job whose work the remote has. One ref stays, so that the next fetch brings only what is new.
-func (c *clone) forget(ctx context.Context, commit string, prefixes ...string) error {
-	refs, err := c.repo.Refs(ctx, prefixes...)
+// fetchLFS gets the Git LFS contents of a job's files, and has workspaces show them.
+func (c *clone) fetchLFS(ctx context.Context, t remote.Ticket, commit string) error {
+	c.mu.Lock()
+	_, err := c.repo.Run(ctx, "lfs", "install", "--local", "--skip-repo")
+	c.mu.Unlock()
+	if err != nil {
+		return fmt.Errorf("cannot use Git LFS, which the repository needs: %w", err)
+	}
+	// With no files checked out, Git LFS takes the project's .lfsconfig from HEAD.
+	if err := c.repo.UpdateRefs(git.RefUpdate{Ref: "HEAD", New: commit, Force: true}); err != nil {
+		return err
+	}
+	return t.FetchLFS(ctx, c.repo, commit)
+}
+
+// forget drops the refs of a job whose parcel the remote has. Commits of the agent's that the parcel lacks keep theirs.
+// One more ref stays, so that the next fetch brings only what is new.
+func (c *clone) forget(ctx context.Context, t remote.Ticket, order *run.Order, parcel string) error {
+	pins := order.Setting.TaskRefs(order.Task)
+	refs, err := c.repo.Refs(ctx, t.Refs(), pins)
 	if err != nil {
 		return err
 	}
-	updates := []git.RefUpdate{{Ref: run.PrivateRoot + "latest", New: commit, Force: true}}
+	updates := []git.RefUpdate{{Ref: run.PrivateRoot + "latest", New: parcel, Force: true}}
 	for _, ref := range refs {
+		if order.Job.Stage == run.Executor && strings.HasPrefix(ref.Name, pins) {
+			if sent, _ := c.repo.Contains(ctx, parcel, ref.ID); !sent {
+				continue
+			}
+		}
 		updates = append(updates, git.RefUpdate{Ref: ref.Name, Force: true})
 	}
 	return c.repo.UpdateRefs(updates...)

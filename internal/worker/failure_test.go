@@ -1,6 +1,9 @@
 package worker_test
 
 import (
+	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -41,7 +44,7 @@ func TestAnotherWorkerGoesOnFromTheCheckpointOfOneThatIsGone(t *testing.T) {
 			m.equal("who did the halves", m.result("first")+m.result("second"), "ab")
 			m.equal("the last worker", m.task("1", "worker"), "b")
 			m.equal("the endings", m.task("1", "attempts.0.ending")+" "+m.task("1", "attempts.1.ending"), "interrupted succeeded")
-			m.contains("the second prompt", m.read("agent/w/1/executor-2"), "Your earlier work is in this folder")
+			m.contains("the second prompt", m.read("agent/w/1/executor-2"), "your latest edits may be gone")
 			m.cleaned()
 		})
 	}
@@ -126,4 +129,70 @@ func TestAnUnusableGitRemoteHoldsTheTask(t *testing.T) {
 	m.Cdg("task", "recover", "1", "-w", "w")
 	m.Cdg("dag", "wait", "w")
 	m.equal("the result", m.result("one"), "1")
+}
+
+func TestAWorkerThatCannotBeginLeavesTheJobToAnother(t *testing.T) {
+	m := newTeam(t)
+	healthy := m.workerEnv
+	m.workerEnv = append(slices.Clip(healthy), "GIT_ALLOW_PROTOCOL=none")
+	m.worker("broken")
+	m.submit("tasks: [{id: 1, title: One, prompt: $ echo $WORKER >one}]")
+	m.Await("the cause to show", func() bool { return strings.Contains(m.task("1", "waiting"), "the worker broken: cannot fetch from") })
+	m.workerEnv = healthy
+	m.worker("a", "--slots", "2")
+	m.Cdg("dag", "wait", "w")
+	m.equal("who did it", m.result("one"), "a")
+	m.equal("what it waits for", m.task("1", "waiting"), "")
+}
+
+// hook installs one in the Git remote.
+func (m *team) hook(name, script string) {
+	must[int](m.t)(0, os.WriteFile(filepath.Join(m.remote, "hooks", name), []byte("#!/bin/sh\n"+script+"\n"), 0o755))
+}
+
+func TestAKillEndsAJobWhosePushHangs(t *testing.T) {
+	m := newTeam(t)
+	m.lostAfter("6s")
+	m.worker("a", "--checkpoint", "1h")
+	m.hook("pre-receive", "if grep -q attempt- && [ ! -e $WORK/mended ]; then block push; exit 1; fi")
+	m.submit("tasks: [{id: 1, title: One, prompt: $ echo $CDG_ATTEMPT >one}]")
+	m.blocked("push")
+	m.Cdg("task", "kill", "1", "-w", "w")
+	m.Reach("w", "1", "killed")
+	named := regexp.MustCompile(`the work is (\w+) in (\S+)`).FindStringSubmatch(m.Cdg("task", "logs", "1", "-w", "w"))
+	if named == nil {
+		t.Fatal("the log doesn't say where the work is")
+	}
+
+	// The task's next job on that worker leaves it there.
+	m.Write("../mended", "")
+	m.Release("push")
+	m.Cdg("task", "recover", "1", "-w", "w")
+	m.Cdg("dag", "wait", "w")
+	m.cleaned()
+	m.contains("the worker's refs", m.Git("-C", named[2], "for-each-ref"), named[1])
+}
+
+func TestWorkThatWasNeverCollectedComesHomeBeforeTheRemoteIsCleaned(t *testing.T) {
+	m := newTeam(t)
+	m.worker("a")
+	m.submit("tasks: [{id: 1, title: One, prompt: $ echo precious >first; block agent}]")
+	m.checkpointed("first")
+	m.Exits(0, "mv", m.remote, m.remote+".away")
+	m.Cdg("task", "kill", "1", "-w", "w")
+	m.Reach("w", "1", "killed")
+	m.Cdg("task", "cancel", "1", "-w", "w")
+	m.Run("cdg", "dag", "wait", "w")
+	m.Await("the clean-up to fail", func() bool {
+		return strings.Contains(m.read("repo/.codedag/local/engine.log"), "cannot remove the refs")
+	})
+
+	// The end of a later run makes up for it, and leaves the refs of other people's runs.
+	m.Exits(0, "mv", m.remote+".away", m.remote)
+	const foreign = "refs/cdg-private/jobs/other/job/attempt-1"
+	m.Git("push", "-q", m.remote, "main:"+foreign)
+	m.Workflow("later", "runOn: "+m.queue+"\nbaseRef: main\ntasks: [{id: 1, title: One, prompt: $ echo 1 >one}]")
+	m.Cdg("run", "later")
+	m.Await("the remote's refs to be removed", func() bool { return m.remoteRefs() == foreign })
+	m.contains("the history", m.Git("log", "--all", "-p", "--", "first"), "+precious")
 }

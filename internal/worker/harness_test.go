@@ -39,17 +39,6 @@ var sharedServer = sync.OnceValues(func() (_ *devserver.Server, err error) {
 	return started, err
 })
 
-var workerBinary = sync.OnceValues(func() (string, error) {
-	if given := os.Getenv("CDG_TEST_BINARY"); given != "" {
-		return filepath.Abs(given + "-worker")
-	}
-	binary := filepath.Join(folder, "cdg-worker")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, "cdg/cmd/cdg-worker").CombinedOutput(); err != nil {
-		return "", fmt.Errorf("%w\n%s", err, out)
-	}
-	return binary, nil
-})
-
 // team is a project, a bare repository and a queue of their own.
 type team struct {
 	*cdgtest.Project
@@ -81,9 +70,7 @@ func teamOn(t *testing.T, server *devserver.Server) *team {
 	t.Helper()
 	p := cdgtest.New(t)
 	m := &team{Project: p, t: t, server: server, remote: filepath.Join(p.Work, "remote.git"), queue: strings.ToLower(proc.NewToken()[:8]), workerEnv: slices.Clone(p.Env)}
-	if err := os.Symlink(must[string](t)(workerBinary()), filepath.Join(p.Work, "bin", "cdg-worker")); err != nil {
-		t.Fatal(err)
-	}
+	p.AllowWorker()
 	p.Git("init", "-q", "--bare", m.remote)
 	m.lostAfter("60s")
 	return m

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"log"
 	"reflect"
 	"slices"
 	"sync"
@@ -29,8 +28,10 @@ type host struct {
 	// news holds a value when there is something to report.
 	news    chan struct{}
 	hangUp  context.CancelFunc
-	pushed  run.Work
 	listens bool
+	// pushed is the latest checkpoint, and failing says that the try after it failed.
+	pushed  run.Work
+	failing bool
 
 	mu       sync.Mutex
 	work     run.Work
@@ -131,9 +132,10 @@ func (h *host) Checkpoint(commit, head string) {
 			h.pushed = w
 		}
 	}
-	if err != nil && h.stop.Err() == nil {
-		log.Printf("%s: no checkpoint: %v", h.ticket.Token, err)
+	if err != nil && h.stop.Err() == nil && !h.failing {
+		_ = h.Log("Cannot push a checkpoint, so for now the work is on " + h.Name + " alone: " + err.Error())
 	}
+	h.failing = err != nil
 }
 
 func (h *host) keepReporting(ctx context.Context) {
@@ -169,10 +171,8 @@ func (h *host) report(ctx context.Context) bool {
 	}
 	h.mu.Unlock()
 
-	ctx, cancel := context.WithTimeout(ctx, callLimit)
-	defer cancel()
-	var mail []remote.Mail
-	if reply, err := h.client.QueryWorkflow(ctx, h.ticket.Token, "", reportQuery, r); err != nil || reply.Get(&mail) != nil {
+	mail, err := h.call(ctx, r)
+	if err != nil {
 		return false
 	}
 

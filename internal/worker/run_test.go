@@ -134,6 +134,7 @@ func TestRunOnIsRefusedWhereItCannotWork(t *testing.T) {
 		{`{"remote": {"temporal": "host", "git": "/nowhere"}}`, "", "is not HOST:PORT"},
 		{`{"remote": {"temporal": "127.0.0.1:1", "git": "origin"}}`, "", "means nothing on a worker"},
 		{`{"remote": {"temporal": "127.0.0.1:1", "git": "https://token@example.com/r"}}`, "", "holds a login"},
+		{`{"remote": {"temporal": "127.0.0.1:1", "git": "https://me:pass/word@example.com/r"}}`, "", "is no valid URL"},
 		{`{"remote": {"temporal": "127.0.0.1:1"}}`, "", "git"},
 	} {
 		p.Settings(c[0])

@@ -8,6 +8,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -70,7 +72,9 @@ func Serve(ctx context.Context, o Options) error {
 	defer c.Close()
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	m := &machine{Options: o, client: c, env: proc.Marked(os.Environ(), mark), serving: ctx, slots: make(chan struct{}, o.Slots), clones: map[string]*clone{}}
+	// Whoever has the worker's key can run commands on every worker, so agents don't get it.
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TEMPORAL_") })
+	m := &machine{Options: o, client: c, env: proc.Marked(env, mark), serving: ctx, slots: make(chan struct{}, o.Slots), clones: map[string]*clone{}}
 	var fatal error
 	var once sync.Once
 	var stopping sync.WaitGroup

@@ -71,17 +71,31 @@ var searchPath = sync.OnceValues(func() (string, error) {
 	return strings.Join(path, ":"), errors.Join(errs...)
 })
 
+var workerBinary = sync.OnceValues(func() (string, error) {
+	binary := filepath.Join(shared, "cdg-worker")
+	return binary, install(binary)
+})
+
+// AllowWorker puts cdg-worker on the sandbox's PATH.
+func (s *Sandbox) AllowWorker() {
+	s.t.Helper()
+	binary, err := workerBinary()
+	s.check(cmp.Or(err, os.Symlink(binary, filepath.Join(s.Work, "bin", "cdg-worker"))))
+}
+
+// install makes the program of that name, cdg or cdg-worker.
 func install(binary string) error {
+	name := filepath.Base(binary)
 	if given := os.Getenv("CDG_TEST_BINARY"); given != "" && tags == "" {
-		given, err := filepath.Abs(given)
+		given, err := filepath.Abs(given + strings.TrimPrefix(name, "cdg"))
 		return cmp.Or(err, os.Symlink(given, binary))
 	}
 	args := []string{"build", "-buildvcs=false", "-ldflags=-s -w", "-tags=" + tags, "-o", binary}
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
-	if out, err := exec.Command("go", append(args, "cdg/cmd/cdg")...).CombinedOutput(); err != nil {
-		return fmt.Errorf("cannot build cdg: %w\n%s", err, out)
+	if out, err := exec.Command("go", append(args, "cdg/cmd/"+name)...).CombinedOutput(); err != nil {
+		return fmt.Errorf("cannot build %s: %w\n%s", name, err, out)
 	}
 	// go test keeps a pass until a file that the test looked at changes, and it doesn't see what the compiler read.
 	goMod, err := exec.Command("go", "env", "GOMOD").Output()

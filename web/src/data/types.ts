@@ -58,6 +58,8 @@ export interface Task extends Status, Stop, Period {
   description?: string;
   agent?: string;
   run?: string;
+  worker?: string;
+  waiting?: string;
   sessionId?: string;
   request?: { question?: boolean; tool?: string; detail: string; options?: string[] };
   branch?: string;

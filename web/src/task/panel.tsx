@@ -5,7 +5,7 @@ import type { Run } from "../data/live";
 import { taskLink } from "../data/route";
 import type { Task } from "../data/types";
 import { Diff } from "../diff/diff";
-import { cost, count } from "../parts/format";
+import { cost, count, visible } from "../parts/format";
 import { Markdown } from "../parts/markdown";
 import { Empty } from "../parts/notices";
 import { Badge, Elapsed, Icon, stateOf } from "../parts/state";
@@ -41,6 +41,7 @@ export function Panel({ run, task, tab, children }: { run: Run; task: Task; tab?
         <span class="facts">
           <span>{stateOf(task).look === "working" && task.stage}</span>
           <span>{task.agent}</span>
+          <span>{task.worker && `on ${visible(task.worker)}`}</span>
           <span>{task.attempts && count(task.attempts.length, "attempt")}</span>
           <span>{cost(task.usage, task.usageCoverage)}</span>
           <Elapsed of={task} />
