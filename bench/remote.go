@@ -12,9 +12,6 @@ import (
 	"cdg/internal/testkit/devserver"
 )
 
-// workerSlots keeps the run on one worker to sixteen rounds of agents.
-const workerSlots = 4
-
 // remote times tasks on workers, with Temporal, the Git remote and the workers all on this machine.
 func (b *bench) remote() {
 	if _, err := exec.LookPath("temporal"); err != nil {
@@ -27,9 +24,6 @@ func (b *bench) remote() {
 	bare := b.folder()
 	b.in(bare, "git", "init", "-q", "--bare")
 	settings := map[string]any{"remote": map[string]string{"temporal": server.Address, "git": bare}}
-	for _, queue := range []string{"one", "four", "four", "four", "four"} {
-		defer b.worker(server.Address, queue)()
-	}
 	runs := 0
 	run := func(p *project, queue string, n int, g graph) time.Duration {
 		runs++
@@ -39,14 +33,21 @@ func (b *bench) remote() {
 		return p.run(name)
 	}
 
-	sleeping := b.project(small, "sleeping", settings)
-	// A first round gives each slot its workspace.
-	run(sleeping, "one", workerSlots, wide)
-	run(sleeping, "four", 4*workerSlots, wide)
-	one, four := run(sleeping, "one", 64, wide), run(sleeping, "four", 64, wide)
-	sooner := float64(one) / float64(four)
-	row(fmt.Sprintf("64 agents that sleep for 5 s, on four workers of %d slots", workerSlots), milliseconds(four), "on one: "+milliseconds(one),
-		fmt.Sprintf("%.2f times sooner", sooner), "≥ 3.5", sooner >= 3.5)
+	// One slot is a worker's default. With four, sixteen agents end at the same moment.
+	for _, slots := range []int{1, 4} {
+		one, four := fmt.Sprint("one", slots), fmt.Sprint("four", slots)
+		for _, queue := range []string{one, four, four, four, four} {
+			defer b.worker(server.Address, queue, slots)()
+		}
+		sleeping := b.project(small, "sleeping", settings)
+		// A first round gives each slot its workspace.
+		run(sleeping, one, slots, wide)
+		run(sleeping, four, 4*slots, wide)
+		slow, fast := run(sleeping, one, 64, wide), run(sleeping, four, 64, wide)
+		sooner := float64(slow) / float64(fast)
+		row(fmt.Sprintf("64 agents that sleep for 5 s, on four workers with `--slots %d`", slots), milliseconds(fast), "on one: "+milliseconds(slow),
+			fmt.Sprintf("%.2f × sooner", sooner), "≥ 3.5", sooner >= 3.5)
+	}
 
 	// In a chain, each task's cost is paid in turn, so nothing hides behind another agent's sleep.
 	const links = 20
@@ -54,18 +55,18 @@ func (b *bench) remote() {
 	perTask := func(queue string) func(int) time.Duration {
 		return func(int) time.Duration { return run(instant, queue, links, chain) / links }
 	}
-	times := b.medians(min(b.rounds, 3), perTask("one"), perTask("local"))
+	times := b.medians(min(b.rounds, 3), perTask("one4"), perTask("local"))
 	extra := times[0] - times[1]
 	row("a remote task in a chain of 20", milliseconds(times[0]), "a local one: "+milliseconds(times[1]), milliseconds(extra)+" more", "≤ 300 ms more", extra <= 300*time.Millisecond)
 }
 
 // worker starts one, and returns what stops it.
-func (b *bench) worker(address, queue string) (stop func()) {
+func (b *bench) worker(address, queue string, slots int) (stop func()) {
 	dir := b.folder()
 	said := must(os.Create(dir + ".log"))
 	defer said.Close()
 	cmd := exec.Command(filepath.Join(b.dir, "bin", "cdg-worker"),
-		"--temporal", address, "--queue", queue, "--slots", fmt.Sprint(workerSlots), "--name", filepath.Base(dir), "--dir", dir)
+		"--temporal", address, "--queue", queue, "--slots", fmt.Sprint(slots), "--name", filepath.Base(dir), "--dir", dir)
 	cmd.Env, cmd.Stderr = b.env, said
 	check(cmd.Start())
 	stop = func() {

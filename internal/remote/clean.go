@@ -32,7 +32,7 @@ func Clean(ctx context.Context, repo *git.Repo, url string, unfinished func(key 
 			if len(own) == 0 || unfinished(key) {
 				continue
 			}
-			if err := repo.Fetch(ctx, url, "+"+jobRefs+key+"/*:"+collected(key)+"*"); err != nil {
+			if err := repo.Fetch(ctx, url, git.Want{Refspec: "+" + jobRefs + key + "/*:" + collected(key) + "*"}); err != nil {
 				return err
 			}
 			for some := range slices.Chunk(refspecs, 1000) {

@@ -12,7 +12,10 @@ import (
 
 // Courier carries jobs' refs between one repository and one remote. A transfer costs half a dozen processes whatever it
 // holds, so all that come while one is under way go together in the next. The zero Courier is ready for use.
-type Courier struct{ pushes, fetches lane }
+type Courier struct {
+	pushes  lane[string]
+	fetches lane[git.Want]
+}
 
 // Push points a ref of the remote at a parcel.
 func (c *Courier) Push(ctx context.Context, repo *git.Repo, t Ticket, commit, ref string) error {
@@ -24,9 +27,18 @@ func (c *Courier) Push(ctx context.Context, repo *git.Repo, t Ticket, commit, re
 	return c.pushes.send(ctx, "push to "+t.Git, "+"+commit+":"+ref, func(refspecs ...string) error { return repo.Push(ctx, t.Git, refspecs...) })
 }
 
-// Fetch copies a job's refs to others under a prefix.
-func (c *Courier) Fetch(ctx context.Context, repo *git.Repo, t Ticket, into string) error {
-	return c.fetches.send(ctx, "fetch from "+t.Git, "+"+t.Refs()+"*:"+into+"*", func(refspecs ...string) error { return repo.Fetch(ctx, t.Git, refspecs...) })
+// Fetch copies all of a job's refs, for a worker.
+func (c *Courier) Fetch(ctx context.Context, repo *git.Repo, t Ticket) error {
+	return c.fetch(ctx, repo, t, git.Want{Refspec: "+" + t.Refs() + "*:" + t.Refs() + "*"})
+}
+
+// fetchAttempts copies what workers have pushed to refs under a prefix.
+func (c *Courier) fetchAttempts(ctx context.Context, repo *git.Repo, t Ticket, into string) error {
+	return c.fetch(ctx, repo, t, git.Want{Refspec: "+" + t.Refs() + attempt + "*:" + into + attempt + "*", Shared: t.Order})
+}
+
+func (c *Courier) fetch(ctx context.Context, repo *git.Repo, t Ticket, want git.Want) error {
+	return c.fetches.send(ctx, "fetch from "+t.Git, want, func(wants ...git.Want) error { return repo.Fetch(ctx, t.Git, wants...) })
 }
 
 // drop has the next push delete a ref, since each push is slower for every ref that the remote has. Until then, the ref
@@ -46,32 +58,32 @@ func (t Ticket) Grace(parent, stop context.Context) (context.Context, context.Ca
 }
 
 // lane lets one transfer run at a time.
-type lane struct {
+type lane[T any] struct {
 	turn gate.Gate
 
 	mu   sync.Mutex
-	next *load
+	next *load[T]
 }
 
-// load is the refspecs that go together. tried and sent belong to whoever has the turn.
-type load struct {
-	refspecs    []string
+// load is the refs that go together. tried and sent belong to whoever has the turn.
+type load[T any] struct {
+	refs        []T
 	tried, sent bool
 }
 
-func (l *lane) add(refspec string) *load {
+func (l *lane[T]) add(ref T) *load[T] {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.next == nil {
-		l.next = &load{}
+		l.next = &load[T]{}
 	}
-	l.next.refspecs = append(l.next.refspecs, refspec)
+	l.next.refs = append(l.next.refs, ref)
 	return l.next
 }
 
-// send carries a refspec with the others that wait. If that fails, each goes by itself, so that one's fault isn't another's.
-func (l *lane) send(ctx context.Context, what, refspec string, carry func(refspecs ...string) error) error {
-	load := l.add(refspec)
+// send carries a ref with the others that wait. If that fails, each goes by itself, so that one's fault isn't another's.
+func (l *lane[T]) send(ctx context.Context, what string, ref T, carry func(...T) error) error {
+	load := l.add(ref)
 	release, err := l.turn.Take(ctx)
 	if err != nil {
 		return fmt.Errorf("cannot %s: %w", what, err)
@@ -80,13 +92,13 @@ func (l *lane) send(ctx context.Context, what, refspec string, carry func(refspe
 		l.mu.Lock()
 		l.next = nil
 		l.mu.Unlock()
-		load.tried, load.sent = true, carry(load.refspecs...) == nil
+		load.tried, load.sent = true, carry(load.refs...) == nil
 	}
 	sent := load.sent
 	if release(); sent {
 		return nil
 	}
-	return transfer(ctx, what, func() error { return carry(refspec) })
+	return transfer(ctx, what, func() error { return carry(ref) })
 }
 
 // transfer tries three times: a fetch fails if it meets a worktree that is being added, and networks drop connections.

@@ -142,7 +142,7 @@ func (j *Job) collect(result Result) (run.Outcome, error) {
 	into := collected(j.ticket.Key) + j.ticket.Token + "/"
 	ctx, cancel := j.ticket.Grace(j.Leaving, j.Stop)
 	defer cancel()
-	err := j.Link.courier.Fetch(ctx, j.Repo, j.ticket, into)
+	err := j.Link.courier.fetchAttempts(ctx, j.Repo, j.ticket, into)
 	if err == nil && !named {
 		result, err = Latest(ctx, j.Repo, into)
 	}

@@ -82,14 +82,17 @@ func collected(key string) string { return (&run.Setting{Key: key}).Private("job
 // Refs is the prefix of the job's refs.
 func (t Ticket) Refs() string { return jobRefs + t.Key + "/" + t.Token + "/" }
 
+// attempt begins the name of an attempt's ref, and its number follows.
+const attempt = "attempt-"
+
 // AttemptRef is the ref that one attempt alone writes.
-func (t Ticket) AttemptRef(attempt int) string { return t.Refs() + "attempt-" + strconv.Itoa(attempt) }
+func (t Ticket) AttemptRef(n int) string { return t.Refs() + attempt + strconv.Itoa(n) }
 
 // Latest returns the last attempt among the refs that were fetched into a prefix, if any has pushed.
 func Latest(ctx context.Context, repo *git.Repo, into string) (latest Result, err error) {
 	refs, err := repo.Refs(ctx, into)
 	for _, ref := range refs {
-		if n, _ := strconv.Atoi(strings.TrimPrefix(ref.Name, into+"attempt-")); n > latest.Attempt {
+		if n, _ := strconv.Atoi(strings.TrimPrefix(ref.Name, into+attempt)); n > latest.Attempt {
 			latest = Result{Attempt: n, Commit: ref.ID}
 		}
 	}

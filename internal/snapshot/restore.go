@@ -25,7 +25,7 @@ type Restored struct {
 func (s Snapshot) Restore(ctx context.Context, w *git.Worktree, paths []string, allowConflicts bool) (Restored, error) {
 	result := Restored{Snapshot: s.Name, Checkout: w.Dir}
 	if w.Repo.Dir != s.Repository {
-		if err := w.Repo.Fetch(ctx, s.Repository, git.Heads+s.Name); err != nil {
+		if err := w.Repo.Fetch(ctx, s.Repository, git.Want{Refspec: git.Heads + s.Name}); err != nil {
 			return result, err
 		}
 	}

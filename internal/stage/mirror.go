@@ -20,12 +20,12 @@ func (j *job) send(from, to *git.Repo, commit string) error {
 	if err := from.UpdateRefs(pin); err != nil {
 		return err
 	}
-	refspec := "+" + pin.Ref + ":" + pin.Ref
+	want := git.Want{Refspec: "+" + pin.Ref + ":" + pin.Ref}
 	return j.viaMirror(func(mirror *git.Repo) error {
-		if err := mirror.Fetch(j.ctx, from.Dir, refspec); err != nil {
+		if err := mirror.Fetch(j.ctx, from.Dir, want); err != nil {
 			return err
 		}
-		return to.Fetch(j.ctx, mirror.Dir, refspec)
+		return to.Fetch(j.ctx, mirror.Dir, want)
 	})
 }
 
@@ -51,6 +51,6 @@ func (j *job) publish() error {
 		if j.Work.Head == j.Work.Baseline {
 			return mirror.UpdateRefs(git.RefUpdate{Ref: ref, Force: true})
 		}
-		return mirror.Fetch(j.ctx, j.Work.Clone, "+"+ref+":"+ref)
+		return mirror.Fetch(j.ctx, j.Work.Clone, git.Want{Refspec: "+" + ref + ":" + ref})
 	})
 }

@@ -126,7 +126,7 @@ func (a *attempt) receive(ctx context.Context) (order run.Order, latest remote.R
 	if a.clone, err = a.cloneFor(ctx, t); err != nil {
 		return
 	}
-	if err = a.clone.courier.Fetch(a.stop, a.clone.repo, t, t.Refs()); err != nil {
+	if err = a.clone.courier.Fetch(a.stop, a.clone.repo, t); err != nil {
 		return
 	}
 	if parcel, err = remote.Read(a.clone.repo, t.Order); err != nil || parcel.Order == nil {

@@ -18,6 +18,7 @@ import (
 	"go.temporal.io/sdk/worker"
 	"go.temporal.io/sdk/workflow"
 
+	"cdg/internal/gate"
 	"cdg/internal/remote"
 )
 
@@ -31,6 +32,7 @@ type dispatcher struct {
 
 	connecting sync.Mutex
 	client     client.Client
+	starts     gate.Gate
 
 	mu     sync.Mutex
 	jobs   map[string]*dispatched
@@ -50,8 +52,6 @@ type sighting struct {
 
 // Dispatch carries out an engine's commands for the run with that key, until they end. Its jobs go on without it.
 func Dispatch(server Server, key string, in io.Reader, out io.Writer) error {
-	// With no cache, Temporal doesn't wait for the helper of a dead engine before it turns to this one.
-	worker.SetStickyWorkflowCacheSize(0)
 	d := &dispatcher{server: server, key: key, out: json.NewEncoder(out), jobs: map[string]*dispatched{}, queues: map[string]sighting{}}
 	for commands := json.NewDecoder(in); ; {
 		var c remote.Command
@@ -108,7 +108,9 @@ func (d *dispatcher) report(token string, r remote.Report) ([]remote.Mail, error
 	return mail, nil
 }
 
-func (d *dispatcher) connect(ctx context.Context) (client.Client, error) {
+func (d *dispatcher) connect() (client.Client, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), callLimit)
+	defer cancel()
 	d.connecting.Lock()
 	defer d.connecting.Unlock()
 	if d.client != nil {
@@ -118,8 +120,13 @@ func (d *dispatcher) connect(ctx context.Context) (client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A query waits while the engine writes to its log.
-	w := worker.New(c, runQueue(d.key), worker.Options{LocalActivityWorkerOnly: true, DeadlockDetectionTimeout: time.Minute, MaxConcurrentWorkflowTaskPollers: 8})
+	w := worker.New(c, runQueue(d.key), worker.Options{
+		LocalActivityWorkerOnly: true, MaxConcurrentWorkflowTaskPollers: 8,
+		// A query waits while the engine writes to its log.
+		DeadlockDetectionTimeout: time.Minute,
+		// So long Temporal waits for the helper of a dead engine before it turns to the next one.
+		StickyScheduleToStartTimeout: time.Second,
+	})
 	w.RegisterWorkflowWithOptions(d.job, workflow.RegisterOptions{Name: jobWorkflow})
 	if err := w.Start(); err != nil {
 		c.Close()
@@ -152,16 +159,18 @@ func (d *dispatcher) see(wanted context.Context, t remote.Ticket) (result remote
 func (d *dispatcher) await(wanted context.Context, t remote.Ticket, result *remote.Result) error {
 	ctx, abandon := context.WithCancel(context.Background())
 	defer abandon()
-	call, cancel := context.WithTimeout(ctx, callLimit)
-	defer cancel()
-	c, err := d.connect(call)
+	c, err := d.connect()
 	if err != nil {
 		return err
 	}
+	release := d.queueUp(wanted)
+	call, cancel := context.WithTimeout(ctx, callLimit)
+	defer cancel()
 	// For an id that is running or has finished, the SDK returns that execution.
 	execution, err := c.ExecuteWorkflow(call, client.StartWorkflowOptions{
 		ID: t.Token, TaskQueue: runQueue(d.key), WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 	}, jobWorkflow, t)
+	release()
 	if err != nil {
 		return d.server.unreachable(err)
 	}
@@ -185,6 +194,18 @@ func (d *dispatcher) await(wanted context.Context, t remote.Ticket, result *remo
 		return fmt.Errorf("the job %s in Temporal: %w", t.Token, err)
 	}
 	return nil
+}
+
+// queueUp has jobs start one after another, so that workers get them in the engine's order, and get the first at once.
+// A start that is slow holds up the next for a moment only.
+func (d *dispatcher) queueUp(wanted context.Context) (release func()) {
+	release, err := d.starts.Take(wanted)
+	if err != nil {
+		return func() {}
+	}
+	release = sync.OnceFunc(release)
+	time.AfterFunc(50*time.Millisecond, release)
+	return release
 }
 
 // look says why a queue's jobs can't move, if they can't. One look serves all of them for a while.
