@@ -53,7 +53,7 @@ func (c *Committer) Message(ctx context.Context, message string) (string, error)
 	if c.Hook(c.Primary, "commit-msg") == nil {
 		return message, nil
 	}
-	file, err := os.CreateTemp("", "cdg-message-")
+	file, err := os.CreateTemp(proc.TempDir(), "cdg-message-")
 	if err != nil {
 		return "", err
 	}

@@ -29,15 +29,16 @@ func (e *engine) cleanRemote(ended *run.Run) {
 		return
 	}
 	url, env := ended.Remote.Git, proc.Marked(e.runs[ended.ID].environment(), e.token)
-	unfinished := func(key string) bool {
+	finished := func(key string) bool {
 		e.mu.Lock()
 		defer e.mu.Unlock()
-		return slices.ContainsFunc(e.state.Runs(), func(r *run.Run) bool { return r.Key == key })
+		id, _ := e.store.Finished(key) // after a failure, the refs stay for the next try
+		return id != 0
 	}
 	e.aside(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 		defer cancel()
-		if err := remote.Clean(ctx, git.Open(e.project.Root, env), url, unfinished); err != nil {
+		if err := remote.Clean(ctx, git.Open(e.project.Root, env), url, finished); err != nil {
 			log.Print(err)
 		}
 	})

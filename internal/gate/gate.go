@@ -4,6 +4,7 @@ package gate
 import (
 	"context"
 	"sync"
+	"time"
 )
 
 // Gate lets one caller through at a time, in the order in which they came. The zero Gate is open.
@@ -21,4 +22,14 @@ func (g *Gate) Take(ctx context.Context) (release func(), err error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// TakeFor is Take for a turn that also ends by itself after a while, so that one caller that hangs doesn't keep all the others.
+func (g *Gate) TakeFor(ctx context.Context, longest time.Duration) (release func(), err error) {
+	if release, err = g.Take(ctx); err != nil {
+		return nil, err
+	}
+	once := sync.OnceFunc(release)
+	timer := time.AfterFunc(longest, once)
+	return func() { timer.Stop(); once() }, nil
 }

@@ -11,6 +11,8 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+
+	"cdg/internal/proc"
 )
 
 // batch is a git process that answers one request after another, which costs far less than a process for each.
@@ -58,7 +60,7 @@ func (b *batch) ask(request string) (string, error) {
 
 // store has a hash-object process write an object. It takes the content from a file.
 func (b *batch) store(content []byte) (id string, err error) {
-	file, err := os.CreateTemp("", "cdg-object-")
+	file, err := os.CreateTemp(proc.TempDir(), "cdg-object-")
 	if err != nil {
 		return "", err
 	}

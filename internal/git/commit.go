@@ -36,20 +36,24 @@ func (r *Repo) Commit(ctx context.Context, c NewCommit) (string, error) {
 		return r.line(ctx, cmd)
 	}
 	if p := latest.Load(); p != nil && time.Since(p.at) < patternLife && r.ordinary(c) {
-		return r.commitLike(p.commit, c)
+		return r.commitLike(p.headers, c)
 	}
 	id, err := r.line(ctx, cmd)
-	if err == nil {
-		latest.Store(&pattern{id, time.Now().Round(0)})
+	if err != nil {
+		return "", err
 	}
-	return id, err
+	if raw, err := r.Read(id); err == nil {
+		headers, _, _ := strings.Cut(string(raw), "\n\n")
+		latest.Store(&pattern{headers, time.Now().Round(0)})
+	}
+	return id, nil
 }
 
 // pattern is a commit for which Git worked out the author, the committer and the time zone. Those that follow it closely
 // take its headers, and so need no process of their own.
 type pattern struct {
-	commit string
-	at     time.Time
+	headers string
+	at      time.Time
 }
 
 const patternLife = time.Minute
@@ -65,16 +69,11 @@ func (r *Repo) ordinary(c NewCommit) bool {
 	return tree == c.Tree && utf8.ValidString(c.Message) && proc.Getenv(r.env, "GIT_AUTHOR_DATE")+proc.Getenv(r.env, "GIT_COMMITTER_DATE") == ""
 }
 
-func (r *Repo) commitLike(pattern string, c NewCommit) (string, error) {
-	raw, err := r.Read(pattern)
-	if err != nil {
-		return "", err
-	}
+func (r *Repo) commitLike(headers string, c NewCommit) (string, error) {
 	lines := []string{"tree " + c.Tree}
 	for _, parent := range c.Parents {
 		lines = append(lines, "parent "+parent)
 	}
-	headers, _, _ := strings.Cut(string(raw), "\n\n")
 	for line := range strings.SplitSeq(headers, "\n") {
 		switch words := strings.Split(line, " "); words[0] {
 		case "tree", "parent":

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"cdg/internal/proc"
 )
 
 // Status is how a worktree differs from its HEAD. A folder's path ends in a slash.
@@ -114,7 +116,7 @@ func (w *Worktree) IndexStamp() string {
 
 // WithPrivateIndex calls use with a view of the worktree whose index is a copy, so that the real one stays as it is.
 func (w *Worktree) WithPrivateIndex(use func(*Worktree) error) error {
-	dir, err := os.MkdirTemp("", "cdg-index-")
+	dir, err := os.MkdirTemp(proc.TempDir(), "cdg-index-")
 	if err != nil {
 		return err
 	}
@@ -225,5 +227,7 @@ func (w *Worktree) IgnoredMatching(ctx context.Context, patternFile string) ([]s
 
 // Touched lists the paths that any commit of a range changes.
 func (r *Repo) Touched(ctx context.Context, from, to string) ([]string, error) {
-	return r.list(ctx, Cmd{Args: []string{"log", "-z", "-m", "--format=", "--name-only", "--no-renames", "--no-show-signature", from + ".." + to, "--"}})
+	return r.list(ctx, Cmd{Args: []string{
+		"log", "-z", "--root", "--diff-merges=separate", "--format=", "--name-only", "--no-renames", "--no-show-signature", from + ".." + to, "--",
+	}})
 }

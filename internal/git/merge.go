@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"cdg/internal/proc"
 )
 
 // Merged is the outcome of a merge. With conflicts, Tree holds the files with their markers.
@@ -18,7 +20,7 @@ type Merged struct {
 func (r *Repo) MergeTree(ctx context.Context, ours, theirs string) (Merged, error) {
 	// merge-tree takes merge drivers from the .gitattributes files of the folder that it runs in,
 	// and the user's checkout may be on any branch. So it runs in a folder that has those of ours.
-	dir, err := os.MkdirTemp("", "cdg-merge-")
+	dir, err := os.MkdirTemp(proc.TempDir(), "cdg-merge-")
 	if err != nil {
 		return Merged{}, err
 	}

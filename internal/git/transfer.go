@@ -2,8 +2,6 @@ package git
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -42,29 +40,4 @@ func (r *Repo) RemoteRefs(ctx context.Context, of, prefix string) (names []strin
 		}
 	}
 	return names, err
-}
-
-// UsesLFS reports whether Git LFS has stored anything in the repository.
-func (r *Repo) UsesLFS() bool {
-	stored, _ := os.ReadDir(filepath.Join(r.gitDir(), "lfs", "objects"))
-	return len(stored) > 0
-}
-
-// PushLFS sends the contents that the LFS pointers in a commit's history stand for, as far as this repository has them.
-func (r *Repo) PushLFS(ctx context.Context, to, commit string) error {
-	return r.lfs(ctx, "push", to, commit)
-}
-
-// FetchLFS gets the contents that the LFS pointers in some commits stand for.
-func (r *Repo) FetchLFS(ctx context.Context, from string, commits ...string) error {
-	return r.lfs(ctx, "fetch", from, commits...)
-}
-
-func (r *Repo) lfs(ctx context.Context, verb, remote string, commits ...string) error {
-	if filepath.IsAbs(remote) {
-		remote = "file://" + remote // Git LFS takes no bare path
-	}
-	// A server without locks would have Git LFS note that in the user's configuration.
-	config := []string{"lfs.allowincompletepush=true", "lfs.locksverify=false", "lfs.fetchinclude=", "lfs.fetchexclude="}
-	return r.do(ctx, Cmd{Config: config, Args: append([]string{"lfs", verb, remote}, commits...)})
 }

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
@@ -9,9 +10,9 @@ import (
 	"cdg/internal/run"
 )
 
-// Clean removes from a remote the refs of this repository's runs that have ended, those that an earlier try left too.
-// It fetches them first, since a job that was stopped while the remote was away has its work only there.
-func Clean(ctx context.Context, repo *git.Repo, url string, unfinished func(key string) bool) error {
+// Clean removes from a remote the refs of the runs that have ended, those that an earlier try left too. Other projects'
+// runs may use the same remote, and ended is false for them.
+func Clean(ctx context.Context, repo *git.Repo, url string, ended func(key string) bool) error {
 	return transfer(ctx, "remove the refs of ended runs from "+url, func() error {
 		// They are listed before the question is asked, so a run that is opened again meanwhile loses none.
 		refs, err := repo.RemoteRefs(ctx, url, jobRefs)
@@ -24,15 +25,10 @@ func Clean(ctx context.Context, repo *git.Repo, url string, unfinished func(key 
 			deletions[key] = append(deletions[key], ":"+ref)
 		}
 		for key, refspecs := range deletions {
-			// Other people's runs may use the same remote.
-			own, err := repo.Refs(ctx, (&run.Setting{Key: key}).Private("base/"))
-			if err != nil {
-				return err
-			}
-			if len(own) == 0 || unfinished(key) {
+			if !ended(key) {
 				continue
 			}
-			if err := repo.Fetch(ctx, url, git.Want{Refspec: "+" + jobRefs + key + "/*:" + collected(key) + "*"}); err != nil {
+			if err := fetchOutstanding(ctx, repo, url, key); err != nil {
 				return err
 			}
 			for some := range slices.Chunk(refspecs, 1000) {
@@ -43,4 +39,19 @@ func Clean(ctx context.Context, repo *git.Repo, url string, unfinished func(key 
 		}
 		return nil
 	})
+}
+
+// fetchOutstanding brings home the work of a run's jobs that were stopped while the remote was away, and is only there.
+func fetchOutstanding(ctx context.Context, repo *git.Repo, url, key string) error {
+	refs, err := repo.Refs(ctx, (&run.Setting{Key: key}).Private(""))
+	var wants []git.Want
+	for _, ref := range refs {
+		if here, name := path.Split(ref.Name); name == outstanding {
+			wants = append(wants, git.Want{Refspec: Ticket{Key: key, Token: path.Base(here)}.attemptsInto(here), Shared: ref.ID})
+		}
+	}
+	if len(wants) == 0 {
+		return err
+	}
+	return repo.Fetch(ctx, url, wants...)
 }

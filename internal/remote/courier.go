@@ -18,13 +18,13 @@ type Courier struct {
 }
 
 // Push points a ref of the remote at a parcel.
-func (c *Courier) Push(ctx context.Context, repo *git.Repo, t Ticket, commit, ref string) error {
-	if repo.UsesLFS() {
-		if err := transfer(ctx, "push Git LFS files to "+t.Git, func() error { return repo.PushLFS(ctx, t.Git, commit) }); err != nil {
+func (c *Courier) Push(ctx context.Context, repo *git.Repo, t Ticket, p Packed, ref string) error {
+	if p.lfs {
+		if err := transfer(ctx, "push Git LFS files to "+t.Git, func() error { return repo.PushLFS(ctx, t.Git, p.Commit) }); err != nil {
 			return err
 		}
 	}
-	return c.pushes.send(ctx, "push to "+t.Git, "+"+commit+":"+ref, func(refspecs ...string) error { return repo.Push(ctx, t.Git, refspecs...) })
+	return c.pushes.send(ctx, t, "push to", "+"+p.Commit+":"+ref, func(refspecs ...string) error { return repo.Push(ctx, t.Git, refspecs...) })
 }
 
 // Fetch copies all of a job's refs, for a worker.
@@ -34,20 +34,20 @@ func (c *Courier) Fetch(ctx context.Context, repo *git.Repo, t Ticket) error {
 
 // fetchAttempts copies what workers have pushed to refs under a prefix.
 func (c *Courier) fetchAttempts(ctx context.Context, repo *git.Repo, t Ticket, into string) error {
-	return c.fetch(ctx, repo, t, git.Want{Refspec: "+" + t.Refs() + attempt + "*:" + into + attempt + "*", Shared: t.Order})
+	return c.fetch(ctx, repo, t, git.Want{Refspec: t.attemptsInto(into), Shared: t.Order})
 }
 
 func (c *Courier) fetch(ctx context.Context, repo *git.Repo, t Ticket, want git.Want) error {
-	return c.fetches.send(ctx, "fetch from "+t.Git, want, func(wants ...git.Want) error { return repo.Fetch(ctx, t.Git, wants...) })
+	return c.fetches.send(ctx, t, "fetch from", want, func(wants ...git.Want) error { return repo.Fetch(ctx, t.Git, wants...) })
 }
 
 // drop has the next push delete a ref, since each push is slower for every ref that the remote has. Until then, the ref
 // spares that push the history that it holds.
 func (c *Courier) drop(ref string) { c.pushes.add(":" + ref) }
 
-// FetchLFS gets the contents of the Git LFS files of some commits.
-func (t Ticket) FetchLFS(ctx context.Context, repo *git.Repo, commits ...string) error {
-	return transfer(ctx, "fetch Git LFS files from "+t.Git, func() error { return repo.FetchLFS(ctx, t.Git, commits...) })
+// FetchLFS gets the contents of the Git LFS files of a commit.
+func (t Ticket) FetchLFS(ctx context.Context, repo *git.Repo, commit string) error {
+	return transfer(ctx, "fetch Git LFS files from "+t.Git, func() error { return repo.FetchLFS(ctx, t.Git, commit) })
 }
 
 // Grace returns a context for a job's last transfer. That goes on when the job is stopped, but a remote that hangs can't keep it for good.
@@ -57,7 +57,7 @@ func (t Ticket) Grace(parent, stop context.Context) (context.Context, context.Ca
 	return ctx, func() { unhook(); cancel() }
 }
 
-// lane lets one transfer run at a time.
+// lane lets one transfer run at a time, unless that one is slow.
 type lane[T any] struct {
 	turn gate.Gate
 
@@ -65,40 +65,52 @@ type lane[T any] struct {
 	next *load[T]
 }
 
-// load is the refs that go together. tried and sent belong to whoever has the turn.
+// load is the refs that go together. sent is set before done is closed.
 type load[T any] struct {
-	refs        []T
-	tried, sent bool
+	refs []T
+	sent bool
+	done chan struct{}
 }
 
 func (l *lane[T]) add(ref T) *load[T] {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.next == nil {
-		l.next = &load[T]{}
+		l.next = &load[T]{done: make(chan struct{})}
 	}
 	l.next.refs = append(l.next.refs, ref)
 	return l.next
 }
 
+// claim reports whether the caller is the one to carry a load, which nothing joins from then on.
+func (l *lane[T]) claim(load *load[T]) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.next != load {
+		return false
+	}
+	l.next = nil
+	return true
+}
+
 // send carries a ref with the others that wait. If that fails, each goes by itself, so that one's fault isn't another's.
-func (l *lane[T]) send(ctx context.Context, what string, ref T, carry func(...T) error) error {
+func (l *lane[T]) send(ctx context.Context, t Ticket, verb string, ref T, carry func(...T) error) error {
 	load := l.add(ref)
-	release, err := l.turn.Take(ctx)
-	if err != nil {
-		return fmt.Errorf("cannot %s: %w", what, err)
+	if release, err := l.turn.TakeFor(ctx, t.LostAfter/3); err == nil {
+		if l.claim(load) {
+			load.sent = carry(load.refs...) == nil
+			close(load.done)
+		}
+		release()
 	}
-	if !load.tried {
-		l.mu.Lock()
-		l.next = nil
-		l.mu.Unlock()
-		load.tried, load.sent = true, carry(load.refs...) == nil
+	select {
+	case <-load.done:
+		if load.sent {
+			return nil
+		}
+	case <-ctx.Done():
 	}
-	sent := load.sent
-	if release(); sent {
-		return nil
-	}
-	return transfer(ctx, what, func() error { return carry(ref) })
+	return transfer(ctx, verb+" "+t.Git, func() error { return carry(ref) })
 }
 
 // transfer tries three times: a fetch fails if it meets a worktree that is being added, and networks drop connections.

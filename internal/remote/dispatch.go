@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"cdg/internal/git"
@@ -64,16 +63,27 @@ func (j *Job) Do() (run.Outcome, error) {
 	return outcome, cmp.Or(err, failure)
 }
 
-func (j *Job) post() (err error) {
+func (j *Job) post() error {
 	ctx := j.Stop
 	if j.Order.Again {
 		ctx = j.Leaving // even a killed job must be attached to, to be cancelled
 	}
-	if j.ticket.Order, err = (Parcel{Order: &j.Order}).Write(ctx, j.Repo); err != nil {
+	order, err := Parcel{Order: &j.Order}.Pack(ctx, j.Repo)
+	if err != nil {
 		return err
 	}
-	return j.Link.courier.Push(ctx, j.Repo, j.ticket, j.ticket.Order, j.orderRef())
+	j.ticket.Order = order.Commit
+	if err := j.Repo.UpdateRefs(git.RefUpdate{Ref: j.here() + outstanding, New: order.Commit, Force: true}); err != nil {
+		return err
+	}
+	return j.Link.courier.Push(ctx, j.Repo, j.ticket, order, j.orderRef())
 }
+
+// here is the prefix of the job's refs in this repository.
+func (j *Job) here() string { return j.Order.Setting.TaskRefs(j.Order.Task) + j.ticket.Token + "/" }
+
+// outstanding names the one of them that holds the order, until what the job made has been collected.
+const outstanding = "outstanding"
 
 func (j *Job) orderRef() string { return j.ticket.Refs() + "order-" + j.ticket.Order }
 
@@ -139,12 +149,11 @@ func (j *Job) follow() (Result, error) {
 // collect takes the parcel that the result names or, with none, the last checkpoint.
 func (j *Job) collect(result Result) (run.Outcome, error) {
 	named := result.Commit != ""
-	into := collected(j.ticket.Key) + j.ticket.Token + "/"
 	ctx, cancel := j.ticket.Grace(j.Leaving, j.Stop)
 	defer cancel()
-	err := j.Link.courier.fetchAttempts(ctx, j.Repo, j.ticket, into)
+	err := j.Link.courier.fetchAttempts(ctx, j.Repo, j.ticket, j.here())
 	if err == nil && !named {
-		result, err = Latest(ctx, j.Repo, into)
+		result, err = Latest(ctx, j.Repo, j.here())
 	}
 	if err != nil {
 		return run.Outcome{}, fmt.Errorf("%w; what the worker has pushed is there, under %s", err, j.ticket.Refs())
@@ -157,12 +166,19 @@ func (j *Job) collect(result Result) (run.Outcome, error) {
 		return run.Outcome{}, fmt.Errorf("%v", err) //nolint:errorlint // another fetch wouldn't mend it
 	}
 	if parcel.LFS {
-		commits, err := j.Repo.Run(ctx, "rev-list", result.Commit, "--not", j.ticket.Order)
-		if err = cmp.Or(err, j.ticket.FetchLFS(ctx, j.Repo, strings.Fields(commits)...)); err != nil {
+		// Only those that the job made: this machine may do without others.
+		pointers, err := j.Repo.Pointers(ctx, j.ticket.Order, result.Commit)
+		if err == nil {
+			err = j.ticket.FetchLFS(ctx, j.Repo, pointers)
+		}
+		if err != nil {
 			return run.Outcome{}, err
 		}
 	}
 	if named {
+		if err := j.Repo.UpdateRefs(git.RefUpdate{Ref: j.here() + outstanding, Force: true}); err != nil {
+			return run.Outcome{}, err
+		}
 		j.Link.courier.drop(j.orderRef())
 		j.Link.courier.drop(j.ticket.AttemptRef(result.Attempt))
 	} else {

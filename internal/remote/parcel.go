@@ -38,9 +38,23 @@ func (p *Parcel) work() *run.Work {
 	return &p.Outcome.Work
 }
 
-// Write commits the parcel.
-func (p Parcel) Write(ctx context.Context, repo *git.Repo) (string, error) {
-	p.Format, p.LFS = format, repo.UsesLFS()
+// Packed is a parcel that is ready to be pushed.
+type Packed struct {
+	Commit string
+	lfs    bool
+}
+
+// Pack commits the parcel.
+func (p Parcel) Pack(ctx context.Context, repo *git.Repo) (_ Packed, err error) {
+	p.Format = format
+	if p.LFS, err = repo.UsesLFS(ctx, p.work().Checkpoint); err != nil {
+		return Packed{}, err
+	}
+	commit, err := p.write(ctx, repo)
+	return Packed{commit, p.LFS}, err
+}
+
+func (p Parcel) write(ctx context.Context, repo *git.Repo) (string, error) {
 	text, err := json.Marshal(p)
 	if err != nil {
 		return "", err
@@ -76,9 +90,6 @@ func Read(repo *git.Repo, commit string) (p Parcel, err error) {
 // jobRefs holds, on the remote, a folder for each run and in that one for each job.
 const jobRefs = run.PrivateRoot + "jobs/"
 
-// collected is where the engine's repository keeps its copies of a run's.
-func collected(key string) string { return (&run.Setting{Key: key}).Private("jobs/") }
-
 // Refs is the prefix of the job's refs.
 func (t Ticket) Refs() string { return jobRefs + t.Key + "/" + t.Token + "/" }
 
@@ -87,6 +98,11 @@ const attempt = "attempt-"
 
 // AttemptRef is the ref that one attempt alone writes.
 func (t Ticket) AttemptRef(n int) string { return t.Refs() + attempt + strconv.Itoa(n) }
+
+// attemptsInto is the refspec that copies the attempts' refs to others under a prefix.
+func (t Ticket) attemptsInto(prefix string) string {
+	return "+" + t.Refs() + attempt + "*:" + prefix + attempt + "*"
+}
 
 // Latest returns the last attempt among the refs that were fetched into a prefix, if any has pushed.
 func Latest(ctx context.Context, repo *git.Repo, into string) (latest Result, err error) {

@@ -10,6 +10,7 @@ import (
 	"cdg/internal/agent"
 	"cdg/internal/git"
 	"cdg/internal/run"
+	"cdg/internal/workspace"
 )
 
 // Dispatcher is a Host that can have a job done by a worker.
@@ -70,6 +71,9 @@ func (j *job) sendOut() (run.Work, error) {
 	if out.Work.WorkerDir != "" {
 		j.Work.WorkerDir = out.Work.WorkerDir
 	}
+	if err := j.rescueEdits(); err != nil {
+		return run.Work{}, err
+	}
 	switch {
 	case out.Hold != nil:
 		return out.Work, out.Hold
@@ -124,15 +128,20 @@ func (j *job) executeRemotely() error {
 	} else if failure == nil {
 		failure = hold(run.RemoteFailed, "the worker %s returned no word of success", w.Worker)
 	}
-	if err := j.rescueEdits(); err != nil {
-		return err
-	}
 	return cmp.Or(j.show(v, false), failure)
 }
 
-// rescueEdits keeps what a person did in the task's workspace here while the worker was at work.
+// rescueEdits keeps what a person did in the task's workspace here while the worker was at work, and puts the work back.
 func (j *job) rescueEdits() error {
-	if !j.entered() {
+	if j.ws == nil {
+		return nil
+	}
+	if _, err := workspace.Open(j.commits.Primary, j.ws.Repo, j.Workspace); errors.Is(err, workspace.ErrGone) {
+		j.ws = nil
+		j.noticeLoss()
+		return nil
+	}
+	if j.ws.Touched(); !j.entered() {
 		return nil
 	}
 	r, err := j.ws.Peek(j.ctx)
@@ -140,11 +149,12 @@ func (j *job) rescueEdits() error {
 		return err
 	}
 	commit, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree)
-	if err == nil {
-		j.reading = &r
-		j.remark("Edits in %s while the worker was at work aren't part of its result. They are kept as the commit %s", j.ws.Dir, git.Short(commit))
+	if err != nil {
+		return err
 	}
-	return err
+	j.reading = &r
+	j.remark("Edits in %s while the worker was at work aren't part of its result. They are kept as the commit %s", j.ws.Dir, git.Short(commit))
+	return j.show(j.current(), false)
 }
 
 // returned works out a version from the commit that came back, and takes the worker's word for none of it.

@@ -47,6 +47,11 @@ func (s *Store) Find(name string) (int64, error) {
 	return s.number("SELECT run FROM latest WHERE name = ?", name)
 }
 
+// Finished returns the id of the finished run with a key, or 0.
+func (s *Store) Finished(key string) (int64, error) {
+	return s.number("SELECT id FROM runs WHERE finished = 1 AND state ->> 'key' = ? ORDER BY id DESC LIMIT 1", key)
+}
+
 // LastID returns the id of the latest run, or 0.
 func (s *Store) LastID() (int64, error) {
 	return s.number("SELECT id FROM runs ORDER BY id DESC LIMIT 1")

@@ -81,7 +81,7 @@ func (m *machine) do(ctx context.Context, t remote.Ticket, earlier int) (remote.
 	case errors.Is(err, errKilled):
 		return remote.Result{}, nil
 	case cause != nil && !errors.Is(cause, errKilled):
-		log.Printf("%s: given up: %v", t.Token, cause)
+		log.Printf("%s: given up: %v", t.Token, err)
 		return remote.Result{}, declined(cause.Error(), time.Second)
 	case cause == nil && unable:
 		log.Printf("%s: turned down: %v", t.Token, err)
@@ -138,7 +138,7 @@ func (a *attempt) receive(ctx context.Context) (order run.Order, latest remote.R
 		order = order.Succeeding(parcel.Outcome.Work)
 	}
 	if err == nil && parcel.LFS {
-		err = a.clone.fetchLFS(a.stop, t, order.Work.Checkpoint)
+		err = a.clone.useLFS(a.stop, order.Work.Checkpoint)
 	}
 	return order, latest, parcel, err
 }
@@ -162,6 +162,12 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 	h := newHost(a, order)
 	if latest.Commit != "" {
 		_ = h.Log("The worker " + parcel.Outcome.Work.Worker + " was lost, so " + a.Name + " goes on from its last checkpoint")
+	}
+	if parcel.LFS {
+		// The engine's machine may lack some itself, and then has pointers too.
+		if err := t.FetchLFS(a.stop, a.clone.repo, order.Work.Checkpoint); err != nil {
+			_ = h.Log("Some Git LFS files may be pointers on " + a.Name + ": " + err.Error())
+		}
 	}
 	outcome := a.stage(order, h)
 	lines := h.close()
@@ -216,12 +222,12 @@ func portable(w run.Work) run.Work {
 func (a *attempt) deliver(ctx context.Context, p remote.Parcel) (string, error) {
 	counts := make(chan bool, 1)
 	go func() { counts <- a.beat() }()
-	commit, err := p.Write(ctx, a.clone.repo)
+	packed, err := p.Pack(ctx, a.clone.repo)
 	if err != nil {
 		return "", err
 	}
 	if !<-counts {
 		return "", errLost
 	}
-	return commit, a.clone.courier.Push(ctx, a.clone.repo, a.ticket, commit, a.ticket.AttemptRef(a.number))
+	return packed.Commit, a.clone.courier.Push(ctx, a.clone.repo, a.ticket, packed, a.ticket.AttemptRef(a.number))
 }

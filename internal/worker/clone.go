@@ -73,19 +73,18 @@ func (c *clone) give(dir string) {
 	delete(c.taken, dir)
 }
 
-// fetchLFS gets the Git LFS contents of a job's files, and has workspaces show them.
-func (c *clone) fetchLFS(ctx context.Context, t remote.Ticket, commit string) error {
+// useLFS has workspaces show the contents of Git LFS files, as far as the clone has them.
+func (c *clone) useLFS(ctx context.Context, commit string) error {
 	c.mu.Lock()
-	_, err := c.repo.Run(ctx, "lfs", "install", "--local", "--skip-repo")
-	c.mu.Unlock()
-	if err != nil {
+	defer c.mu.Unlock()
+	if _, err := c.repo.Run(ctx, "lfs", "install", "--local", "--skip-repo"); err != nil {
 		return fmt.Errorf("cannot use Git LFS, which the repository needs: %w", err)
 	}
-	// With no files checked out, Git LFS takes the project's .lfsconfig from HEAD.
-	if err := c.repo.UpdateRefs(git.RefUpdate{Ref: "HEAD", New: commit, Force: true}); err != nil {
+	if _, err := c.repo.Run(ctx, "config", "lfs.skipDownloadErrors", "true"); err != nil {
 		return err
 	}
-	return t.FetchLFS(ctx, c.repo, commit)
+	// With no files checked out, Git LFS takes the project's .lfsconfig from HEAD.
+	return c.repo.UpdateRefs(git.RefUpdate{Ref: "HEAD", New: commit, Force: true})
 }
 
 // forget drops the refs of a job whose parcel the remote has. Commits of the agent's that the parcel lacks keep theirs.

@@ -163,7 +163,11 @@ func (d *dispatcher) await(wanted context.Context, t remote.Ticket, result *remo
 	if err != nil {
 		return err
 	}
-	release := d.queueUp(wanted)
+	// Jobs start one after another, so that workers get them in the engine's order, and get the first at once.
+	release, err := d.starts.TakeFor(wanted, 50*time.Millisecond)
+	if err != nil {
+		release = func() {} // it must be attached to all the same, to be cancelled
+	}
 	call, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	// For an id that is running or has finished, the SDK returns that execution.
@@ -194,18 +198,6 @@ func (d *dispatcher) await(wanted context.Context, t remote.Ticket, result *remo
 		return fmt.Errorf("the job %s in Temporal: %w", t.Token, err)
 	}
 	return nil
-}
-
-// queueUp has jobs start one after another, so that workers get them in the engine's order, and get the first at once.
-// A start that is slow holds up the next for a moment only.
-func (d *dispatcher) queueUp(wanted context.Context) (release func()) {
-	release, err := d.starts.Take(wanted)
-	if err != nil {
-		return func() {}
-	}
-	release = sync.OnceFunc(release)
-	time.AfterFunc(50*time.Millisecond, release)
-	return release
 }
 
 // look says why a queue's jobs can't move, if they can't. One look serves all of them for a while.

@@ -59,6 +59,7 @@ func TestAFrozenWorkerCannotOverwriteTheResult(t *testing.T) {
 	m.worker("b")
 	_ = a.Process.Signal(syscall.SIGSTOP)
 	m.blocked("b")
+	m.Await("the engine to hear of b", func() bool { return m.task("1", "worker") == "b" })
 
 	// Its agent finishes, and it wakes with a whole result while the other is still at work.
 	m.Release("a")
@@ -173,26 +174,15 @@ func TestAKillEndsAJobWhosePushHangs(t *testing.T) {
 	m.contains("the worker's refs", m.Git("-C", named[2], "for-each-ref"), named[1])
 }
 
-func TestWorkThatWasNeverCollectedComesHomeBeforeTheRemoteIsCleaned(t *testing.T) {
+func TestAPushThatHangsHoldsUpNoOtherJob(t *testing.T) {
 	m := newTeam(t)
-	m.worker("a")
-	m.submit("tasks: [{id: 1, title: One, prompt: $ echo precious >first; block agent}]")
-	m.checkpointed("first")
-	m.Exits(0, "mv", m.remote, m.remote+".away")
-	m.Cdg("task", "kill", "1", "-w", "w")
-	m.Reach("w", "1", "killed")
-	m.Cdg("task", "cancel", "1", "-w", "w")
-	m.Run("cdg", "dag", "wait", "w")
-	m.Await("the clean-up to fail", func() bool {
-		return strings.Contains(m.read("repo/.codedag/local/engine.log"), "cannot remove the refs")
-	})
-
-	// The end of a later run makes up for it, and leaves the refs of other people's runs.
-	m.Exits(0, "mv", m.remote+".away", m.remote)
-	const foreign = "refs/cdg-private/jobs/other/job/attempt-1"
-	m.Git("push", "-q", m.remote, "main:"+foreign)
-	m.Workflow("later", "runOn: "+m.queue+"\nbaseRef: main\ntasks: [{id: 1, title: One, prompt: $ echo 1 >one}]")
-	m.Cdg("run", "later")
-	m.Await("the remote's refs to be removed", func() bool { return m.remoteRefs() == foreign })
-	m.contains("the history", m.Git("log", "--all", "-p", "--", "first"), "+precious")
+	m.lostAfter("9s")
+	m.worker("a", "--slots", "2", "--checkpoint", "1h")
+	m.hook("pre-receive", "if grep -q '_1_2/attempt-'; then block push; fi")
+	m.submit("tasks: [{id: 1, title: One, prompt: $ touch one}, {id: 2, title: Two, prompt: $ block two; touch two}]")
+	m.blocked("push")
+	m.Release("two")
+	m.Reach("w", "2", "auto-accepted")
+	m.Release("push")
+	m.Cdg("dag", "wait", "w")
 }

@@ -119,6 +119,15 @@ func (m *team) submit(yaml string) {
 	m.Cdg("dag", "submit", "w")
 }
 
+// linked makes another project, with the same settings, in a linked worktree of the repository.
+func (m *team) linked() *cdgtest.Project {
+	p := m.At(filepath.Join(m.Work, "linked"))
+	m.Git("worktree", "add", "-q", p.Dir)
+	p.Cdg("init")
+	p.Write(".codedag/settings.jsonc", m.read("repo/.codedag/settings.jsonc"))
+	return p
+}
+
 func (m *team) task(id, field string) string {
 	m.t.Helper()
 	return m.Field("tasks.id="+id+"."+field, "dag", "status", "w")

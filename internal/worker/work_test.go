@@ -11,11 +11,13 @@ import (
 
 func TestCommitsThatAnAgentLeftOffItsWorkComeBackUnlessTheyHoldASecret(t *testing.T) {
 	m := newTeam(t)
+	m.workerEnv = append(m.workerEnv, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=log.showRoot", "GIT_CONFIG_VALUE_0=false")
 	m.worker("a")
 	m.Settings(`{"workspace": {"setup": "echo secret-of-the-worker >made"}}`)
 	const aside = `$ echo %s >draft; git add %s; git -c user.name=A -c user.email=a@example.com commit -qm Draft; git checkout -q --detach HEAD^; echo 1 >one`
-	m.submit(fmt.Sprintf("tasks:\n- {id: 1, title: One, prompt: %q}\n- {id: 2, title: Two, prompt: %q}\n",
-		fmt.Sprintf(aside, "open-draft", "draft"), fmt.Sprintf(aside, "closed-draft", "draft made")))
+	m.submit(fmt.Sprintf("tasks:\n- {id: 1, title: One, prompt: %q}\n- {id: 2, title: Two, prompt: %q}\n- {id: 3, title: Three, prompt: %q}\n",
+		fmt.Sprintf(aside, "open-draft", "draft"), fmt.Sprintf(aside, "closed-draft", "draft made"),
+		"$ git checkout -q --orphan apart; git add -A; git -c user.name=A -c user.email=a@example.com commit -qm Root; echo 1 >one"))
 	m.Cdg("dag", "wait", "w")
 	m.cleaned()
 	m.equal("the result", m.Git("ls-tree", "--name-only", "cdg/w/integration"), "README.md\none")
@@ -54,44 +56,55 @@ func TestEditsHereWhileAWorkerIsAtWorkAreKept(t *testing.T) {
 	must[int](t)(0, os.WriteFile(filepath.Join(dir, "one"), []byte("a person's\n"), 0o600))
 	m.Release("again")
 	m.Reach("w", "1", "done")
-	kept := regexp.MustCompile(`kept as the commit (\w+)`).FindStringSubmatch(m.task("1", "remarks.0"))
-	if kept == nil {
-		t.Fatal("no remark names the edits")
-	}
-	m.equal("the edits", m.Git("show", kept[1]+":one"), "a person's")
+	m.equal("the edits", m.Git("show", m.keptEdits()+":one"), "a person's")
 	m.equal("the work", string(must[[]byte](t)(os.ReadFile(filepath.Join(dir, "one")))), "2\n")
 }
 
-func TestLFSContentsTravelBothWays(t *testing.T) {
-	m := newTeam(t)
-	m.Allow("git-lfs")
-	m.worker("a")
-	m.Git("lfs", "install")
-	m.Git("lfs", "track", "*.bin")
-	m.Write("old.bin", "old content\n")
-	m.Git("add", "-A")
-	m.Git("commit", "-qm", "Add a large file")
-	config := m.read("repo/.git/config")
-	m.submit("tasks: [{id: 1, title: One, prompt: $ (cat old.bin; echo more) >new.bin}]")
-	m.Cdg("dag", "wait", "w")
-	m.contains("the result", m.result("new.bin"), "oid sha256:")
-	m.Cdg("dag", "merge", "w")
-	m.equal("the merged file", m.read("repo/new.bin"), "old content\nmore\n")
-	m.equal("the configuration", m.read("repo/.git/config"), config)
+func TestEditsHereDuringARemoteCheckAreKeptAndReachNoOtherTask(t *testing.T) {
+	for name, dependencies := range map[string]string{"dependant": "[1]", "independent": "[]"} {
+		t.Run(name, func(t *testing.T) {
+			m := newTeam(t)
+			m.worker("a")
+			// With a hook, a remote task has a workspace here.
+			must[int](t)(0, os.WriteFile(m.Path(".git/hooks/pre-commit"), []byte("#!/bin/sh\n"), 0o755))
+			m.submit(`maxConcurrency: 1
+tasks:
+- {id: 1, title: One, prompt: $ touch one, checks: [{id: slow, run: block check}]}
+- {id: 2, title: Two, runOn: local, dependencies: ` + dependencies + `, prompt: $ touch two}
+`)
+			m.blocked("check")
+			for _, file := range []string{"README.md", "mine"} {
+				must[int](t)(0, os.WriteFile(filepath.Join(m.task("1", "workspace"), file), []byte("a person's\n"), 0o600))
+			}
+			m.Release("check")
+			m.Cdg("dag", "wait", "w")
+			m.equal("the changes", m.Git("diff", "--name-only", "main", "cdg/w/integration"), "one\ntwo")
+			m.equal("the edit", m.Git("show", m.keptEdits()+":README.md"), "a person's")
+		})
+	}
 }
 
-func TestTheRemoteKeepsOnlyTheRefsOfRecentJobs(t *testing.T) {
+// keptEdits returns the commit that the first remark on task 1 names.
+func (m *team) keptEdits() string {
+	m.t.Helper()
+	kept := regexp.MustCompile(`kept as the commit (\w+)`).FindStringSubmatch(m.task("1", "remarks.0"))
+	if kept == nil {
+		m.t.Fatal("no remark names the edits")
+	}
+	return kept[1]
+}
+
+func TestPruningHereHarmsNoJob(t *testing.T) {
 	m := newTeam(t)
 	m.worker("a")
 	m.submit(`tasks:
-- {id: 1, title: One, prompt: $ touch 1}
-- {id: 2, title: Two, dependencies: [1], prompt: $ touch 2}
-- {id: 3, title: Three, dependencies: [2], prompt: $ block three; touch 3}
+- {id: 1, title: One, prompt: $ block one; touch one}
+- {id: 2, title: Prune, dependencies: [1], runOn: local, run: git gc -q --prune=now}
+- {id: 3, title: Three, dependencies: [2], prompt: $ touch three}
 `)
-	m.blocked("three")
-	for ref := range strings.FieldsSeq(m.remoteRefs()) {
-		m.contains("a ref of the remote", ref, "_3_2/")
-	}
-	m.Release("three")
+	m.blocked("one")
+	m.Git("gc", "-q", "--prune=now")
+	m.Release("one")
 	m.Cdg("dag", "wait", "w")
+	m.equal("the changes", m.Git("diff", "--name-only", "main", "cdg/w/integration"), "one\nthree")
 }

@@ -142,6 +142,8 @@ func (w *Workspace) Enter(ctx context.Context, name, commit string, f Furnishing
 	before, shown := w.seen, w.shown()
 	if w.Has(".gitmodules") {
 		before, shown = nil, "" // nothing is known of what is in them
+	} else if slices.ContainsFunc(w.notes.Copied, ignoreFile) {
+		before = nil // nor of what that hid
 	}
 	if err := errors.Join(w.Remove(w.notes.Copied), w.ForgetOperation()); err != nil {
 		return err
@@ -185,9 +187,12 @@ func (w *Workspace) keepsIgnored(before *scan, from, to string) bool {
 	}
 	changes, err := w.Repo.Changes(from, to)
 	return err == nil && !slices.ContainsFunc(changes, func(c git.Change) bool {
-		return strings.EqualFold(filepath.Base(c.Path), ".gitignore") || slices.ContainsFunc(outside, func(path string) bool { return overlap(path, c.Path) })
+		return ignoreFile(c.Path) || slices.ContainsFunc(outside, func(path string) bool { return overlap(path, c.Path) })
 	})
 }
+
+// ignoreFile takes any letter case, as the file systems of macOS do.
+func ignoreFile(path string) bool { return strings.EqualFold(filepath.Base(path), ".gitignore") }
 
 // overlap reports whether two paths are the same, or one is in the other.
 func overlap(a, b string) bool {
@@ -228,7 +233,7 @@ func (w *Workspace) sweep(ctx context.Context, f Furnishing) error {
 		return err
 	}
 	// A .gitignore that has just gone may have hidden more.
-	if slices.ContainsFunc(stray, func(path string) bool { return filepath.Base(path) == ".gitignore" && !w.Has(path) }) {
+	if slices.ContainsFunc(stray, func(path string) bool { return ignoreFile(path) && !w.Has(path) }) {
 		w.seen = nil
 		return w.sweep(ctx, f)
 	}
