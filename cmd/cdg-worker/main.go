@@ -26,6 +26,8 @@ func main() {
 	}
 }
 
+const usage = "cdg-worker --temporal HOST:PORT --queue NAME [--slots N]"
+
 func run() error {
 	var o worker.Options
 	host, _ := os.Hostname()
@@ -38,6 +40,10 @@ func run() error {
 	flag.DurationVar(&o.Checkpoint, "checkpoint", 10*time.Second, "how often a working agent's files are pushed, if they have changed")
 	key := flag.String("dispatch", "", "for cdg's own use: hand out the jobs of the run with this `KEY`")
 	showVersion := flag.Bool("version", false, "print the version")
+	flag.Usage = func() {
+		fmt.Fprintf(os.Stderr, "Do the stages of cdg's tasks that have runOn.\n\nUsage: %s\n\nFlags, with one dash or two:\n", usage)
+		flag.PrintDefaults()
+	}
 	flag.Parse()
 	o.Queue = strings.ToLower(o.Queue)
 	switch {
@@ -45,7 +51,7 @@ func run() error {
 		fmt.Println("cdg-worker", version.String())
 		return nil
 	case o.Address == "" || flag.NArg() > 0 || o.Queue == "" && *key == "":
-		return errors.New("usage: cdg-worker --temporal HOST:PORT --queue NAME [--slots N]; see --help")
+		return errors.New("usage: " + usage + "; see --help")
 	case *key != "":
 		return worker.Dispatch(o.Server, *key, os.Stdin, os.Stdout)
 	case !workflow.IsQueue(o.Queue):

@@ -113,7 +113,9 @@ func (c *Client) workSpan(ctx context.Context, r *run.Run, t *run.Task, from str
 	if r.Plan.Shared {
 		s.dir = r.Places[0].Dir
 	}
-	if dir := t.Workspace.Dir; onDisk(r, t) {
+	if t.Spec.RunOn != "" && t.Job != nil && t.Job.Stage == run.Executor {
+		s.remarks = append(s.remarks, fmt.Sprintf("Task %d is with a worker, whose changes show when its job ends.", t.ID))
+	} else if dir := t.Workspace.Dir; onDisk(r, t) {
 		if _, err := os.Stat(dir); err != nil {
 			s.remarks = append(s.remarks, fmt.Sprintf("The workspace %s is gone; this is the last checkpoint.", dir))
 			return c.stored(s, t)

@@ -29,7 +29,7 @@ const (
 
 // Finding is one thing that Doctor looked at.
 type Finding struct {
-	// Check is git, agent, project, repository, settings, workflows, state, engine, replicas, pool or rescued.
+	// Check is git, agent, project, repository, settings, workflows, state, engine, replicas, remote, pool or rescued.
 	Check   string `json:"check"`
 	Level   Level  `json:"level"`
 	Message string `json:"message"`
@@ -77,6 +77,7 @@ func Doctor(ctx context.Context, cwd string, env []string) Checkup {
 	if s != nil && noGit == nil {
 		c.examineWorkflows(ctx, &u)
 		c.examineReplicas(ctx, &u, s)
+		c.examineRemote(ctx, &u, s)
 	}
 	if noGit == nil {
 		u.failed("repository", c.examineRepository(ctx, &u))

@@ -77,7 +77,7 @@ func (c *Client) examineRescued(ctx context.Context, u *Checkup) error {
 		for i, ref := range refs {
 			names[i] = ref.Name
 		}
-		u.add("rescued", LevelWarning, "work was found in a workspace before its reuse, and kept:\n"+strings.Join(names, "\n"),
+		u.add("rescued", LevelWarning, "work was found in a workspace before its reuse, or on the workers' remote, and kept:\n"+strings.Join(names, "\n"),
 			"read it with  git show REF;  keep it with  git branch NAME REF;  drop it with  git update-ref -d REF")
 	}
 	return err

@@ -57,8 +57,6 @@ func (c *Client) holdSession(ctx context.Context, req SessionRequest) (string, e
 	switch {
 	case a.Name == "":
 		return "", fmt.Errorf("cannot open task %d: it has no agent", t.ID)
-	case t.Spec.RunOn != "":
-		return "", fmt.Errorf("cannot open task %d: its agent runs on a worker\n  To edit its files here:  %s", t.ID, addressee{r, t}.command("revise"))
 	case session == "" && agent.HasSession(a.Protocol):
 		return "", fmt.Errorf("cannot open task %d: its agent hasn't started a session", t.ID)
 	case req.Recover && t.State != run.Held && t.State != run.Paused && t.State != run.Killed:
@@ -94,6 +92,9 @@ func (c *Client) idleTask(req SessionRequest) (*run.Run, *run.Task, error) {
 	r, t, err := c.loadTask(req.Workflow, req.Task)
 	if err != nil {
 		return nil, nil, err
+	}
+	if t.Spec.RunOn != "" {
+		return nil, nil, fmt.Errorf("cannot open task %d: its agent runs on a worker\n  To edit its files here:  %s", t.ID, addressee{r, t}.command("revise"))
 	}
 	if a := (addressee{r, t}); t.Job != nil || t.State == run.Working {
 		return nil, nil, fmt.Errorf("cannot open task %d: it is running, and two agents must not share a workspace\n"+

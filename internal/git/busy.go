@@ -29,18 +29,28 @@ func whileIndexBusy(ctx context.Context, try func() error) error {
 // locked meanwhile, since a commit that holds the index would then fail.
 func (w *Worktree) WaitForIndex() { w.patient = true }
 
-// Unlock removes the locks that a killed git left. A lock is taken for one of those once it has stayed for two seconds.
+// Unlock removes the worktree's locks that a killed git left.
 func (w *Worktree) Unlock() error {
+	return unlock(filepath.Join(w.GitDir, "index"), filepath.Join(w.GitDir, "HEAD"))
+}
+
+// UnlockBranch removes those on HEAD and on a branch. Unlike the index's, none of them is held while a person writes a message.
+func (w *Worktree) UnlockBranch(name string) error {
+	return unlock(filepath.Join(w.CommonDir, Heads, name), filepath.Join(w.GitDir, "HEAD"))
+}
+
+// unlock takes a file's lock to be a dead process's once it has stayed for two seconds.
+func unlock(files ...string) error {
 	var errs []error
-	for _, name := range []string{"index.lock", "HEAD.lock"} {
-		path := filepath.Join(w.GitDir, name)
+	for _, file := range files {
+		path := file + ".lock"
 		first, err := os.Lstat(path)
 		for deadline := time.Now().Add(2 * time.Second); err == nil; time.Sleep(5 * time.Millisecond) {
 			if now, gone := os.Lstat(path); gone != nil || !now.ModTime().Equal(first.ModTime()) {
 				break
 			}
 			if time.Now().After(deadline) {
-				errs = append(errs, w.forget(name))
+				errs = append(errs, os.RemoveAll(path))
 				break
 			}
 		}

@@ -14,7 +14,8 @@ import (
 type Config struct {
 	Sign      bool   // commit.gpgSign
 	HooksPath string // core.hooksPath, as written
-	Anonymous bool   // there is no identity to commit with
+	LFS       LFSConfig
+	Anonymous bool // there is no identity to commit with
 }
 
 // Config reads the configuration.
@@ -31,6 +32,7 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 	}
 	c.Sign = !slices.Contains([]string{"", "false", "no", "off", "0"}, strings.ToLower(values["commit.gpgsign"]))
 	c.HooksPath = values["core.hookspath"]
+	c.LFS = LFSConfig{values["lfs.storage"], LFSFilter{values["lfs.fetchinclude"], values["lfs.fetchexclude"]}}
 	if values["user.name"] == "" || values["user.email"] == "" {
 		_, noAuthor := r.Run(ctx, "var", "GIT_AUTHOR_IDENT")
 		_, noCommitter := r.Run(ctx, "var", "GIT_COMMITTER_IDENT")

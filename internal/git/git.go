@@ -187,14 +187,14 @@ type Repo struct {
 	treeOf, bases                        recent[string]
 	changes                              recent[[]Change]
 	// patterns holds the latest commit that Git made: for the user, and for nobody.
-	patterns   [2]atomic.Pointer[pattern]
-	lfsObjects func() string
+	patterns  [2]atomic.Pointer[pattern]
+	lfsConfig func() LFSConfig
 }
 
 // Open returns the repository that holds dir. It starts nothing yet. Close ends the processes that its methods keep.
 func Open(dir string, env []string) *Repo {
 	r := &Repo{runner: newRunner(dir, env)}
-	r.lfsObjects = sync.OnceValue(r.findLFSObjects)
+	r.lfsConfig = sync.OnceValue(r.readLFSConfig)
 	r.objects = batch{runner: r.runner, cmd: Cmd{Args: []string{"cat-file", "--batch-command"}}}
 	r.refs = batch{runner: r.runner, cmd: Cmd{Args: []string{"update-ref", "-m", "cdg", "-z", "--stdin"}, Config: []string{noHooks}}}
 	// Not mktree, which reads no configuration and so syncs nothing to disk. --literally lets a tree keep the quirks of an old one.

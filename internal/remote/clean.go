@@ -8,6 +8,7 @@ import (
 
 	"cdg/internal/git"
 	"cdg/internal/run"
+	"cdg/internal/workspace"
 )
 
 // Clean removes from a remote the refs of the runs that have ended, those that an earlier try left too. Other projects'
@@ -43,7 +44,15 @@ func Clean(ctx context.Context, repo *git.Repo, url string, ended func(key strin
 
 // fetchOutstanding brings home the work of a run's jobs that were stopped while the remote was away, and is only there.
 func fetchOutstanding(ctx context.Context, repo *git.Repo, url, key string) error {
-	refs, err := repo.Refs(ctx, (&run.Setting{Key: key}).Private(""))
+	s := &run.Setting{Key: key}
+	refs, err := repo.Refs(ctx, s.Private(""))
+	if err != nil {
+		return err
+	}
+	// After cdg clean, nothing here says which those are.
+	if !slices.ContainsFunc(refs, func(ref git.Ref) bool { return strings.HasPrefix(ref.Name, s.Private("base/")) }) {
+		return repo.Fetch(ctx, url, git.Want{Refspec: "+" + jobRefs + key + "/*:" + workspace.Rescued + "*"})
+	}
 	var wants []git.Want
 	for _, ref := range refs {
 		if here, name := path.Split(ref.Name); name == outstanding {
@@ -51,7 +60,7 @@ func fetchOutstanding(ctx context.Context, repo *git.Repo, url, key string) erro
 		}
 	}
 	if len(wants) == 0 {
-		return err
+		return nil
 	}
 	return repo.Fetch(ctx, url, wants...)
 }

@@ -45,11 +45,6 @@ func (c *Courier) fetch(ctx context.Context, repo *git.Repo, t Ticket, want git.
 // spares that push the history that it holds.
 func (c *Courier) drop(ref string) { c.pushes.add(":" + ref) }
 
-// FetchLFS gets the contents of the Git LFS files of a commit.
-func (t Ticket) FetchLFS(ctx context.Context, repo *git.Repo, commit string) error {
-	return transfer(ctx, "fetch Git LFS files from "+t.Git, func() error { return repo.FetchLFS(ctx, t.Git, commit) })
-}
-
 // Grace returns a context for a job's last transfer. That goes on when the job is stopped, but a remote that hangs can't keep it for good.
 func (t Ticket) Grace(parent, stop context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(parent)

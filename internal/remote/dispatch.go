@@ -39,7 +39,7 @@ func (j *Job) Do() (run.Outcome, error) {
 	o := &j.Order
 	j.ticket = Ticket{
 		Token: o.Job.Token, Key: o.Setting.Key, Queue: o.Spec.RunOn, Prefer: o.Work.Worker,
-		Git: o.Setting.Remote.Git, LostAfter: o.Setting.Remote.LostAfter,
+		Git: o.Setting.Remote.Git, LostAfter: o.Setting.Remote.LostAfter, LFS: j.Repo.LFSFilter(),
 	}
 	// A job that may be under way must not be given up for a passing fault.
 	if err := j.insist(o.Again, j.post); err != nil {
@@ -167,11 +167,8 @@ func (j *Job) collect(result Result) (run.Outcome, error) {
 	}
 	if parcel.LFS {
 		// Only those that the job made: this machine may do without others.
-		pointers, err := j.Repo.Pointers(ctx, j.ticket.Order, result.Commit)
-		if err == nil {
-			err = j.ticket.FetchLFS(ctx, j.Repo, pointers)
-		}
-		if err != nil {
+		fetch := func() error { return j.Repo.FetchNewLFS(ctx, j.ticket.Git, j.ticket.Order, result.Commit) }
+		if err := transfer(ctx, "fetch Git LFS files from "+j.ticket.Git, fetch); err != nil {
 			return run.Outcome{}, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cdg/internal/agent"
+	"cdg/internal/git"
 	"cdg/internal/run"
 )
 
@@ -19,6 +20,8 @@ type Ticket struct {
 	// Git is the remote, and Order the commit there that holds the order.
 	Git, Order string
 	LostAfter  time.Duration
+	// LFS is the filter of the engine's repository, so that the same files are pointers on the worker.
+	LFS git.LFSFilter
 }
 
 // Result names the parcel that counts. A job that was cancelled with no worker at it has none.

@@ -16,6 +16,9 @@ func (j *job) capture() error {
 		j.ws = nil
 		return hold(run.AgentFailed, "the workspace %s was deleted while the task ran; what was only on disk is lost", j.Workspace.Dir)
 	}
+	if err := j.ws.Unwedge(j.Work.Branch); err != nil {
+		return err
+	}
 	r, err := j.ws.Read(j.ctx)
 	if err != nil {
 		return err

@@ -27,6 +27,9 @@ func (j *job) execute() error {
 			if _, err := j.rescue(); err != nil {
 				return err
 			}
+			if err := j.ws.Unwedge(w.Branch); err != nil {
+				return err
+			}
 		}
 		w.Output, w.Report = "", ""
 		if failure = j.work(); failure == nil {

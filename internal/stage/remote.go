@@ -74,6 +74,12 @@ func (j *job) sendOut() (run.Work, error) {
 	if err := j.rescueEdits(); err != nil {
 		return run.Work{}, err
 	}
+	// What an executor returns is shown next in any case.
+	if j.reading != nil && j.Job.Stage != run.Executor {
+		if err := j.show(j.current(), false); err != nil {
+			return run.Work{}, err
+		}
+	}
 	switch {
 	case out.Hold != nil:
 		return out.Work, out.Hold
@@ -131,7 +137,7 @@ func (j *job) executeRemotely() error {
 	return cmp.Or(j.show(v, false), failure)
 }
 
-// rescueEdits keeps what a person did in the task's workspace here while the worker was at work, and puts the work back.
+// rescueEdits keeps what a person did in the task's workspace here while the worker was at work.
 func (j *job) rescueEdits() error {
 	if j.ws == nil {
 		return nil
@@ -145,16 +151,18 @@ func (j *job) rescueEdits() error {
 		return nil
 	}
 	r, err := j.ws.Peek(j.ctx)
-	if err != nil || r.Tree == j.Work.Tree {
+	if err != nil || r.Tree == j.Work.Tree && r.Head == j.Work.Head {
 		return err
 	}
 	commit, err := j.checkpoint(j.ws.Repo, r.Head, r.Tree)
 	if err != nil {
 		return err
 	}
-	j.reading = &r
+	if j.reading = &r; j.attached() {
+		j.Work.Tip = r.Head // their commits are kept too, so the branch may leave them
+	}
 	j.remark("Edits in %s while the worker was at work aren't part of its result. They are kept as the commit %s", j.ws.Dir, git.Short(commit))
-	return j.show(j.current(), false)
+	return nil
 }
 
 // returned works out a version from the commit that came back, and takes the worker's word for none of it.

@@ -18,7 +18,7 @@ func Detail(t *api.Task) string {
 		switch {
 		case t.Waiting != "":
 			return plain.Line(t.Waiting, 80)
-		case t.Worker != "":
+		case t.Worker != "" && slices.Contains([]string{"executor", "checks", "reporter"}, string(t.Stage)):
 			return string(t.Stage) + " on " + plain.Line(t.Worker, 40)
 		}
 		return string(t.Stage)

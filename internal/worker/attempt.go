@@ -138,7 +138,7 @@ func (a *attempt) receive(ctx context.Context) (order run.Order, latest remote.R
 		order = order.Succeeding(parcel.Outcome.Work)
 	}
 	if err == nil && parcel.LFS {
-		err = a.clone.useLFS(a.stop, order.Work.Checkpoint)
+		err = a.clone.fetchLFS(a.stop, t, order.Work.Checkpoint)
 	}
 	return order, latest, parcel, err
 }
@@ -161,13 +161,7 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 
 	h := newHost(a, order)
 	if latest.Commit != "" {
-		_ = h.Log("The worker " + parcel.Outcome.Work.Worker + " was lost, so " + a.Name + " goes on from its last checkpoint")
-	}
-	if parcel.LFS {
-		// The engine's machine may lack some itself, and then has pointers too.
-		if err := t.FetchLFS(a.stop, a.clone.repo, order.Work.Checkpoint); err != nil {
-			_ = h.Log("Some Git LFS files may be pointers on " + a.Name + ": " + err.Error())
-		}
+		_ = h.Log("The worker " + parcel.Outcome.Work.Worker + " has stopped, so " + a.Name + " goes on from its last checkpoint")
 	}
 	outcome := a.stage(order, h)
 	lines := h.close()
@@ -184,7 +178,7 @@ func (a *attempt) run(ctx context.Context) (result remote.Result, err error) {
 		commit, err = a.deliver(ctx, parcel)
 	}
 	if err != nil {
-		return result, fmt.Errorf("%w; the work is %s in %s", err, outcome.Work.Checkpoint, a.clone.project.Root)
+		return result, fmt.Errorf("%w\n  Meanwhile the work is %s in %s", err, outcome.Work.Checkpoint, a.clone.project.Root)
 	}
 	go func() {
 		if err := a.clone.forget(context.Background(), t, &order, commit); err != nil {

@@ -22,7 +22,12 @@ func TestTheRemoteKeepsOnlyTheRefsOfRecentJobs(t *testing.T) {
 }
 
 func TestWorkThatWasNeverCollectedComesHomeBeforeTheRemoteIsCleaned(t *testing.T) {
-	m := newTeam(t)
+	for _, between := range []string{"status", "clean"} {
+		t.Run(between, func(t *testing.T) { uncollected(newTeam(t), between) })
+	}
+}
+
+func uncollected(m *team, between string) {
 	m.worker("a")
 	m.submit("tasks: [{id: 1, title: One, prompt: $ echo precious >first; block agent}]")
 	m.checkpointed("first")
@@ -34,6 +39,8 @@ func TestWorkThatWasNeverCollectedComesHomeBeforeTheRemoteIsCleaned(t *testing.T
 	m.Await("the clean-up to fail", func() bool {
 		return strings.Contains(m.read("repo/.codedag/local/engine.log"), "cannot remove the refs")
 	})
+
+	m.Cdg(between)
 
 	// The end of a later run makes up for it, and leaves the refs of other people's runs.
 	m.Exits(0, "mv", m.remote+".away", m.remote)

@@ -34,10 +34,12 @@ type clone struct {
 func (m *machine) cloneFor(ctx context.Context, t remote.Ticket) (*clone, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.clones[t.Git] != nil {
-		return m.clones[t.Git], nil
+	// A workspace keeps its pointers from one job to the next, so each filter of Git LFS has a clone of its own.
+	key := strings.TrimRight(t.Git+"\n"+t.LFS.Include+"\n"+t.LFS.Exclude, "\n")
+	if m.clones[key] != nil {
+		return m.clones[key], nil
 	}
-	dir := filepath.Join(m.Dir, fmt.Sprintf("%.6x", sha256.Sum256([]byte(t.Git))))
+	dir := filepath.Join(m.Dir, fmt.Sprintf("%.6x", sha256.Sum256([]byte(key))))
 	p := project.At(filepath.Join(dir, "clone"))
 	if err := os.MkdirAll(p.Local(), 0o700); err != nil {
 		return nil, err
@@ -51,7 +53,7 @@ func (m *machine) cloneFor(ctx context.Context, t remote.Ticket) (*clone, error)
 		return nil, err
 	}
 	c.runner = stage.NewRunner(p, m.env, proc.NewToken(), nil)
-	m.clones[t.Git] = c
+	m.clones[key] = c
 	return c, nil
 }
 
@@ -73,18 +75,23 @@ func (c *clone) give(dir string) {
 	delete(c.taken, dir)
 }
 
-// useLFS has workspaces show the contents of Git LFS files, as far as the clone has them.
-func (c *clone) useLFS(ctx context.Context, commit string) error {
+// fetchLFS gets the Git LFS contents of a job's files, and has workspaces show them.
+func (c *clone) fetchLFS(ctx context.Context, t remote.Ticket, commit string) error {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if _, err := c.repo.Run(ctx, "lfs", "install", "--local", "--skip-repo"); err != nil {
+	err := c.repo.InstallLFS(ctx, t.LFS)
+	c.mu.Unlock()
+	if err != nil {
 		return fmt.Errorf("cannot use Git LFS, which the repository needs: %w", err)
 	}
-	if _, err := c.repo.Run(ctx, "config", "lfs.skipDownloadErrors", "true"); err != nil {
+	// With no files checked out, Git LFS takes the project's .lfsconfig from HEAD.
+	if err := c.repo.UpdateRefs(git.RefUpdate{Ref: "HEAD", New: commit, Force: true}); err != nil {
 		return err
 	}
-	// With no files checked out, Git LFS takes the project's .lfsconfig from HEAD.
-	return c.repo.UpdateRefs(git.RefUpdate{Ref: "HEAD", New: commit, Force: true})
+	if err := c.repo.FetchLFS(ctx, t.Git, commit); err != nil {
+		return fmt.Errorf("cannot fetch Git LFS files from %s: %w\n  If your checkout lacks them too, run  git lfs fetch  there or set lfs.fetchExclude, "+
+			"and then kill and recover the task", t.Git, err)
+	}
+	return nil
 }
 
 // forget drops the refs of a job whose parcel the remote has. Commits of the agent's that the parcel lacks keep theirs.

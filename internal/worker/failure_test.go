@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"testing"
 
+	"cdg/internal/testkit/cdgtest"
 	"cdg/internal/testkit/devserver"
 	"cdg/internal/testkit/tools"
 )
@@ -184,5 +185,23 @@ func TestAPushThatHangsHoldsUpNoOtherJob(t *testing.T) {
 	m.Release("two")
 	m.Reach("w", "2", "auto-accepted")
 	m.Release("push")
+	m.Cdg("dag", "wait", "w")
+}
+
+func TestAWorkerWaitsForAServerThatIsStarting(t *testing.T) {
+	tools.Need(t, "temporal")
+	t.Parallel()
+	server := must[*devserver.Server](t)(devserver.New(t.TempDir()))
+	t.Cleanup(server.Kill)
+	m := teamOn(t, server)
+	server.Kill()
+	started := make(chan error)
+	go func() {
+		cdgtest.Eventually(func() bool { return strings.Contains(m.read("worker-a.log"), "trying for") })
+		started <- server.Start()
+	}()
+	m.worker("a")
+	must[int](t)(0, <-started)
+	m.submit("tasks: [{id: 1, title: One, prompt: $ touch one}]")
 	m.Cdg("dag", "wait", "w")
 }

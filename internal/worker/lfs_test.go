@@ -3,6 +3,7 @@ package worker_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -39,7 +40,7 @@ func TestLFSContentsTravelBothWays(t *testing.T) {
 	}
 }
 
-func TestAnLFSFileThatThisMachineLacksIsAPointerOnTheWorker(t *testing.T) {
+func TestAnLFSFileIsAPointerOnTheWorkerOnlyIfItIsExcludedHere(t *testing.T) {
 	m := newTeam(t)
 	m.withLFS()
 	m.Write("old.bin", m.Git("show", "HEAD:old.bin")+"\n")
@@ -48,7 +49,11 @@ func TestAnLFSFileThatThisMachineLacksIsAPointerOnTheWorker(t *testing.T) {
 	m.Git("add", "here.bin")
 	m.Git("commit", "-qm", "Add another")
 	m.submit("tasks: [{id: 1, title: One, prompt: $ cat here.bin old.bin >seen}]")
+	m.Await("the cause to show", func() bool { return strings.Contains(m.task("1", "waiting"), "set lfs.fetchExclude") })
+	m.Git("config", "lfs.fetchExclude", "old.bin")
+	m.Cdg("task", "kill", "1", "-w", "w")
+	m.Reach("w", "1", "killed")
+	m.Cdg("task", "recover", "1", "-w", "w")
 	m.Cdg("dag", "wait", "w")
 	m.contains("what the agent saw", m.result("seen"), "present\nversion https://git-lfs")
-	m.contains("the log", m.Cdg("task", "logs", "1", "-w", "w"), "Some Git LFS files may be pointers on a")
 }

@@ -2,6 +2,7 @@ package worker_test
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -51,6 +52,8 @@ func TestLogsComeBackWholeAndSecretsStayHere(t *testing.T) {
 	logged := func() string { return m.read("repo/.codedag/local/logs/w.log") }
 	m.Await("the log of the working agent", func() bool { return strings.Contains(logged(), fmt.Sprintf("chatter-%040d", lines)) })
 	m.contains("the status", m.Cdg("dag", "status", "w"), "executor on a")
+	m.contains("the diff's remark", m.Exits(0, "cdg", "task", "diff", "1", "-w", "w").Stderr, "is with a worker")
+	m.contains("the refusal", m.Exits(1, "cdg", "task", "view", "1", "-w", "w").Stderr, "its agent runs on a worker")
 	m.Release("said")
 	m.Cdg("dag", "wait", "w")
 	m.equal("the lines logged", fmt.Sprint(strings.Count(logged(), "] chatter-")), fmt.Sprint(lines))
@@ -143,6 +146,28 @@ func TestRunOnIsRefusedWhereItCannotWork(t *testing.T) {
 			t.Errorf("%q: %+v", c, r)
 		}
 	}
+}
+
+func TestDoctorLooksAtWhatWorkersNeed(t *testing.T) {
+	m := newTeam(t)
+	findings := func() (levels []string) {
+		var checkup struct {
+			Findings []struct{ Check, Level string }
+		}
+		m.JSON(&checkup, "doctor")
+		for _, f := range checkup.Findings {
+			if f.Check == "remote" {
+				levels = append(levels, f.Level)
+			}
+		}
+		return levels
+	}
+	m.equal("the findings", fmt.Sprint(findings()), "[ok ok ok]")
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	m.Settings(fmt.Sprintf(`{"remote": {"temporal": %q, "git": %q}}`, closed.Listener.Addr(), m.remote+".missing"))
+	m.Exits(0, "rm", m.Work+"/bin/cdg-worker")
+	m.equal("the findings", fmt.Sprint(findings()), "[warning warning warning]")
 }
 
 func TestCdgDoesNotLinkTemporal(t *testing.T) {

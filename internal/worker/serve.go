@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/worker"
@@ -65,7 +66,7 @@ func Serve(ctx context.Context, o Options) error {
 	if err := proc.EndMarked(mark); err != nil {
 		return fmt.Errorf("cannot end the agents of an earlier worker: %w", err)
 	}
-	c, err := o.dial(ctx)
+	c, err := o.dialPatiently(ctx)
 	if err != nil {
 		return err
 	}
@@ -97,4 +98,23 @@ func Serve(ctx context.Context, o Options) error {
 	stopping.Wait()
 	once.Do(func() {})
 	return fatal
+}
+
+// startWait is how long a worker waits for a server that was started with it.
+const startWait = 30 * time.Second
+
+func (s Server) dialPatiently(ctx context.Context) (client.Client, error) {
+	began := time.Now()
+	for first := true; ; first = false {
+		c, err := s.dial(ctx)
+		if _, away := errors.AsType[*serviceerror.Unavailable](err); !away || time.Since(began) > startWait {
+			return c, err
+		}
+		if first {
+			log.Printf("%v; trying for %s", err, startWait)
+		}
+		if !pause(ctx, time.Second) {
+			return nil, err
+		}
+	}
 }

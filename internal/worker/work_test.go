@@ -54,9 +54,12 @@ func TestEditsHereWhileAWorkerIsAtWorkAreKept(t *testing.T) {
 	m.Cdg("task", "request-changes", "1", "-w", "w", "-m", "Once more")
 	m.blocked("again")
 	must[int](t)(0, os.WriteFile(filepath.Join(dir, "one"), []byte("a person's\n"), 0o600))
+	m.Git("-C", dir, "commit", "-qam", "Mine")
+	must[int](t)(0, os.WriteFile(filepath.Join(dir, "loose"), nil, 0o600))
 	m.Release("again")
 	m.Reach("w", "1", "done")
 	m.equal("the edits", m.Git("show", m.keptEdits()+":one"), "a person's")
+	m.equal("the files kept", m.Git("ls-tree", "--name-only", m.keptEdits()), "README.md\nloose\none")
 	m.equal("the work", string(must[[]byte](t)(os.ReadFile(filepath.Join(dir, "one")))), "2\n")
 }
 

@@ -151,6 +151,18 @@ func (w *Workspace) reclaim(ctx context.Context) error {
 	return w.Reveal(ctx, true)
 }
 
+// Unwedge removes the locks that an agent's git left when it was ended, which would stop the next agent and cdg itself.
+// No process may be at work in the workspace. A replica's index is its owner's too, so that lock stays.
+func (w *Workspace) Unwedge(branch string) error {
+	switch w.Kind {
+	case run.Shared:
+		return nil
+	case run.Pooled:
+		return errors.Join(w.Unlock(), w.UnlockBranch(branch))
+	}
+	return w.UnlockBranch(branch)
+}
+
 // HoldsMade reports whether one of the paths is a file that must never be committed.
 func (w *Workspace) HoldsMade(paths func() ([]string, error)) (bool, error) {
 	if len(w.notes.Made) == 0 {
