@@ -89,8 +89,8 @@ func (w *world) checkResults(r *Run) {
 	}
 	included := map[*Task]bool{}
 	for todo := []string{r.Delivered()}; len(todo) > 0; todo = todo[1:] {
-		t := accepted[todo[0]]
-		if t == nil {
+		t, ok := accepted[todo[0]]
+		if !ok {
 			w.Fatalf("run %d holds %s, which is no accepted result", r.ID, todo[0])
 		}
 		included[t], todo = true, append(todo, t.Work.Inputs...)
