@@ -3,6 +3,7 @@ package web_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -192,6 +193,27 @@ func TestEveryScreenFitsAPhone(t *testing.T) {
 		if outside := eval[string](p, `[document.body, ...document.querySelectorAll("main, .log .scroll, .diff > .scroll, .column")]
 			.filter(e => e.scrollWidth > innerWidth).map(e => e.className || e.tagName).join()`); outside != "" {
 			t.Errorf("at %s, wider than the screen: %s", fragment, outside)
+		}
+	}
+}
+
+func TestTheTimelinesLastLabelFitsAPhoneHoweverLongTheRunIs(t *testing.T) {
+	project := cdgtest.New(t)
+	project.Workflow("slow", `tasks: [{id: 1, title: Slow, run: "block slow"}]`)
+	project.Cdg("dag", "submit", "slow")
+	project.Reach("slow", "1", "working")
+	started := project.Field("tasks.0.started", "dag", "status", "slow")
+	p, _ := open(t, project, "")
+	p.do(chromedp.EmulateViewport(360, 700))
+	// Each ends just after a tick, or just late enough for that tick to have a label.
+	for _, ms := range []int{43, 48, 212, 236, 317, 349, 634, 699, 1585, 190_000, 3_800_000, 548_000_000} {
+		p.visit("#/run/slow?view=tasks")
+		p.see(".table .row", "")
+		eval[bool](p, "!!(Date.now = () => Date.parse(%s) + Number(%s))", started, strconv.Itoa(ms))
+		p.visit("#/run/slow?view=timeline")
+		p.see(".axis .track span", "")
+		if right := eval[float64](p, `Math.max(...[...document.querySelectorAll(".axis .track span")].map(e => e.getBoundingClientRect().right))`); right > 360 {
+			t.Errorf("after %d ms, a label ends at %.0f px", ms, right)
 		}
 	}
 }

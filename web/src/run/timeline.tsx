@@ -8,6 +8,8 @@ import { Windowed } from "../parts/window";
 import { useReveal } from "./table";
 
 const rowHeight = 28;
+/** The share of the axis whose ticks get a label. On a phone, a later one would run off the screen. */
+const labelled = 0.85;
 const steps = [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 7200, 21600, 86400, 604800].map((s) => s * 1000);
 
 const kinds = { wait: "Waiting for a slot", work: "Agent or command", stages: "Set-up, checks or stopped", person: "Waiting for you" };
@@ -58,7 +60,7 @@ export function Timeline({ run, chosen }: { run: Run; chosen?: number }) {
       <div class="row axis">
         <span />
         <span class="track">
-          {Array.from({ length: Math.ceil((0.95 * total) / step) }, (_, i) => (
+          {Array.from({ length: Math.ceil((labelled * total) / step) }, (_, i) => (
             <span style={{ left: percent(i * step) }}>{i ? duration(i * step) : "0"}</span>
           ))}
         </span>
